@@ -1,0 +1,1 @@
+"""Data sets, users' files and the SimpleText formats."""

@@ -1,0 +1,1 @@
+"""Measures of simplification, translation, readability and ranking."""

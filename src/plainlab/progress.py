@@ -1,0 +1,31 @@
+"""Progress bars with the time left, which leave nothing behind in a saved notebook."""
+
+import os
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+from tqdm import tqdm
+
+LOG_SECONDS = 20
+
+
+class _Lines(tqdm):
+    """A line now and then, for the log of a headless run."""
+
+    def display(self, msg: str | None = None, pos: int | None = None) -> None:
+        if msg is None:
+            print(self, file=sys.stderr, flush=True)
+
+
+def progress(description: str, items: Iterable[Any] | None = None, **options: Any) -> tqdm:
+    """A bar over `items`, or over `total` steps to `update` by hand. Quick work shows none."""
+    if os.environ.get("PLAINLAB_HEADLESS"):
+        bar_format = "{desc}: {n_fmt}/{total_fmt}, {elapsed} gone, {remaining} left"
+        return _Lines(
+            items, description, leave=False, delay=5, mininterval=LOG_SECONDS, maxinterval=2 * LOG_SECONDS,
+            miniters=1, bar_format=bar_format, **options,
+        )  # fmt: skip
+    from tqdm.auto import tqdm as widget_or_text
+
+    return widget_or_text(items, description, leave=False, delay=1, **options)

@@ -1,0 +1,1 @@
+"""Search for relevant and readable abstracts."""

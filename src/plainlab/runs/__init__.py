@@ -1,0 +1,1 @@
+"""Parameters, run folders and headless execution."""

@@ -1,0 +1,1 @@
+"""Hard terms and their definitions."""
