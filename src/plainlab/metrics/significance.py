@@ -1,0 +1,46 @@
+"""Paired bootstrap tests: is the gap between two systems more than the luck of the test set?"""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from plainlab.errors import unknown
+from plainlab.metrics import bootstrap
+from plainlab.metrics.checks import checked_references, checked_texts
+from plainlab.metrics.measures import bleu_measure, chrf_measure, sari_measure
+from plainlab.metrics.scores import BASELINE, Outputs, References, with_baseline
+
+
+def paired_test(
+    sources: Iterable[str], outputs: Outputs, references: References, baseline: str, metric: str = "sari"
+) -> pd.DataFrame:
+    """Each other system's score minus the baseline's, with a 95% interval and a two-sided p.
+
+    The baseline is one of the outputs, or "copy". No p is corrected for the number of systems.
+    """
+    sources = checked_texts("sources", sources)
+    systems, own = with_baseline(sources, outputs), checked_references(references, len(sources))
+    if baseline not in systems:
+        raise unknown("baseline", baseline, systems)
+    others = [name for name in systems if name != baseline and (name != BASELINE or name in outputs)]
+    texts = [systems[name] for name in [baseline, *others]]
+    known = {
+        "sari": lambda: sari_measure(sources, texts, own),
+        "bleu": lambda: bleu_measure(texts, own),
+        "chrf": lambda: chrf_measure(texts, own),
+    }
+    if metric not in known:
+        raise unknown("metric", metric, known)
+    measure = known[metric]()
+    (sums,) = bootstrap.resampled_sums([measure.statistics])
+    values = measure.formula(measure.statistics.sum(axis=1)).reshape(len(texts), -1)[:, 0]
+    draws = measure.formula(sums).reshape(len(texts), bootstrap.RESAMPLES, -1)[..., 0]
+    rows = []
+    for system, difference, drawn in zip(others, values[1:] - values[0], draws[1:] - draws[0], strict=True):
+        # Moved to centre on zero, the resampled gaps show what luck alone would give.
+        # One example cannot be resampled, so it is evidence of nothing.
+        as_large = np.sum(abs(drawn - difference) >= abs(difference) - 1e-9)
+        p = (1 + as_large) / (1 + len(drawn)) if len(sources) > 1 else 1.0
+        rows.append([system, baseline, metric, difference, *bootstrap.interval(drawn), p])
+    return pd.DataFrame(rows, columns=["system", "baseline", "metric", "difference", "low", "high", "p"])
