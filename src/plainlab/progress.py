@@ -29,3 +29,8 @@ def progress(description: str, items: Iterable[Any] | None = None, **options: An
     from tqdm.auto import tqdm as widget_or_text
 
     return widget_or_text(items, description, leave=False, delay=1, **options)
+
+
+def note(message: str) -> None:
+    """Tell the person who is waiting, in the notebook or in a headless run's log."""
+    print(message, file=sys.stderr, flush=True)

@@ -1,0 +1,109 @@
+"""One plot style, readable in grey and by the colour-blind, and the plots that notebooks share."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import matplotlib
+import numpy as np
+import pandas as pd
+from cycler import cycler
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#222222", "#56B4E9", "#D55E00"]  # Okabe and Ito
+MARKERS = ["o", "s", "^", "D", "v", "P", "X"]
+HATCHES = ["", "//", "..", "xx", "\\\\", "oo", "--"]
+LINES = ["-", "--", ":", "-."]
+
+matplotlib.rcParams.update(
+    {
+        "axes.axisbelow": True,
+        "axes.grid": True,
+        "axes.prop_cycle": cycler(color=COLOURS),
+        "axes.spines.right": False,
+        "axes.spines.top": False,
+        "axes.titlesize": 10,
+        "figure.dpi": 100,
+        "grid.alpha": 0.3,
+        "legend.fontsize": 9,
+        "legend.frameon": False,
+        "lines.markersize": 4,
+        "text.parse_math": False,  # a "$" in a user's file name is a "$"
+    }
+)
+
+
+def figure(title: str, xlabel: str, ylabel: str, panels: Sequence[str] = ()) -> tuple[Figure, Any]:
+    """A figure and its axes, or a list of axes with the titles in `panels`."""
+    fig = Figure(figsize=(max(7.5, 4.4 * min(len(panels), 3)), 4.2), layout="constrained")
+    fig.suptitle(title, fontsize=11, wrap=True)
+    axes = list(fig.subplots(1, max(len(panels), 1), squeeze=False)[0])
+    for ax, panel in zip(axes, panels or [""], strict=True):
+        ax.set(title=panel, xlabel=xlabel)
+    axes[0].set_ylabel(ylabel)
+    return fig, axes if panels else axes[0]
+
+
+def _legend(fig: Figure, rows: int = 2) -> None:
+    entries = {}
+    for ax in fig.axes:
+        handles, labels = ax.get_legend_handles_labels()
+        entries.update(zip(labels, handles, strict=True))
+    columns = len(entries) if len(entries) <= 4 else min(5, -(-len(entries) // rows))
+    fig.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns)
+
+
+def curves(
+    history: pd.DataFrame, columns: Mapping[str, str], title: str, ylabel: str, panel: str = "dataset"
+) -> Figure:
+    """History over epochs: a panel for each value of `panel`, and a line for each system and column.
+
+    `columns` maps a column to its name in the legend.
+    """
+    panels = dict(list(history.groupby(panel, sort=False)))
+    fig, axes = figure(title, "epoch", ylabel, [str(name) for name in panels])
+    for ax, rows in zip(axes, panels.values(), strict=True):
+        systems = list(rows.groupby("system", sort=False))
+        for index, (system, own) in enumerate(systems):
+            for style, (column, label) in enumerate(columns.items()):
+                shade = (index if len(systems) > 1 else style) % len(COLOURS)
+                name = f"{system}, {label}" if len(systems) > 1 else label
+                look = {"color": COLOURS[shade], "marker": MARKERS[shade], "linestyle": LINES[style]}
+                ax.plot(own["epoch"], own[column], label=name.removesuffix(", "), **look)
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    _legend(fig)
+    for ax in axes[1:]:
+        ax.sharey(axes[0])
+    axes[0].autoscale()
+    return fig
+
+
+def score_bars(
+    scores: pd.DataFrame, metrics: Mapping[str, str], title: str, series: str = "dataset"
+) -> Figure:
+    """Rows of scores.csv as bars with their intervals: a panel a metric, a row a system.
+
+    `metrics` maps a metric to its name on the axis, and `series` names the column that sets bars apart.
+    """
+    scores = scores[scores["metric"].isin(list(metrics))]
+    systems, names = list(scores["system"].unique()), list(scores[series].unique())
+    fig, axes = figure(title, "", "system", [""] * len(metrics))
+    fig.set_figheight(max(3.0, 1.6 + 0.22 * len(systems) * (len(names) + 0.4)))
+    height = 0.8 / len(names)
+    for ax, (metric, label) in zip(axes, metrics.items(), strict=True):
+        for index, name in enumerate(names):
+            rows = scores[(scores["metric"] == metric) & (scores[series] == name)]
+            places = (
+                np.array([systems.index(system) for system in rows["system"]]) - 0.4 + height * (index + 0.5)
+            )
+            look = {"color": COLOURS[index], "hatch": HATCHES[index], "edgecolor": "white"}
+            ax.barh(places, rows["value"], height, label=name, **look)
+            ax.hlines(
+                places, rows["low"].astype(float), rows["high"].astype(float), color="black", linewidth=1.2
+            )
+        ax.set(xlabel=f"{label}, with 95% interval", ylim=(len(systems) - 0.5, -0.5))
+        ax.set_yticks(range(len(systems)), systems if ax is axes[0] else [""] * len(systems))
+        ax.grid(axis="y", visible=False)
+    if len(names) > 1:
+        _legend(fig)
+    return fig
