@@ -165,13 +165,13 @@ def test_excel_numbers_escapes_and_formulas(save):
 
 
 REFUSED = {
-    "long-row.csv": (CLEAN + "3,Rest, then walk.,Rest.\n", "line 4: this row has 4 cells"),
-    "long-row-ending-empty.csv": (CLEAN + "3,Rest, then walk.,\n", "line 4: this row has 4 cells"),
-    "short-row.csv": (CLEAN + "Rest.,Walk.\n", "line 4: this row has 2 cells"),
-    "all-rows-long.csv": ("id,source,reference\n1,a,b,c\n2,d,e,f\n", "line 2: this row has 4 cells"),
-    "after-line-break.csv": ('Title\nid,source,reference\n1,"a\nb",c\n2,d\n', "line 5: this row has 2 cells"),
+    "long-row.csv": (CLEAN + "3,Rest, then walk.,Rest.\n", "line 4: this row has 4 cell"),
+    "long-row-ending-empty.csv": (CLEAN + "3,Rest, then walk.,\n", "line 4: this row has 4 cell"),
+    "short-row.csv": (CLEAN + "Rest.,Walk.\n", "line 4: this row has 2 cell"),
+    "all-rows-long.csv": ("id,source,reference\n1,a,b,c\n2,d,e,f\n", "line 2: this row has 4 cell"),
+    "after-line-break.csv": ('Title\nid,source,reference\n1,"a\nb",c\n2,d\n', "line 5: this row has 2 cell"),
     "open-quote.csv": (CLEAN + '3,"Rest.,x\n4,Walk.,y\n', "line 4: a cell opens with a quotation mark"),
-    "long-row.tsv": ("id\tsource\treference\n1\ta\tb\n2\ta\tb\tc\n", "line 3: this row has 4 cells"),
+    "long-row.tsv": ("id\tsource\treference\n1\ta\tb\n2\ta\tb\tc\n", "line 3: this row has 4 cell"),
     "overflow.xlsx": (
         workbook(a=[HEADER, [1, "a", "b", "c"]]),
         "row 2: this row has text in a column with no",
@@ -188,6 +188,7 @@ REFUSED = {
     "two-sheets.xlsx": (workbook(a=[HEADER, *ROWS], b=[HEADER, *ROWS]), "sheets 'a' and 'b' both"),
     "text.xlsx": (CLEAN, "cannot be read as an Excel workbook"),
     "workbook.csv": (workbook(a=[HEADER]), "is not text"),
+    "nul.csv": (CLEAN + "3,a\0,b\n", "line 4: a NUL character"),
     "cut.json": ('[\n{"id": 1},\n{"id": ', "line 3: not valid JSON"),
     "cut.jsonl": ('{"id": 1}\n\n{"id": "2\n{"id": 3}\n', "line 3: not valid JSON"),
     "deep.json": ("[" * 100_000, "line 1: not valid JSON"),

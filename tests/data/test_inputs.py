@@ -43,6 +43,7 @@ TEXTS = {
     "list.json": ([{"id": 7, "source": "A.", "references": ["B.", "C."]}], [["7", "A.", ["B.", "C."]]]),
     "list.csv": ('source,references\nA.,"[""B."", ""C.""]"\n', [["1", "A.", ["B.", "C."]]]),
     "numpy.csv": ("source,references\nA.,['B.' 'C.']\n", [["1", "A.", ["B.", "C."]]]),
+    "with-outputs.csv": ("source,simplified,reference\nA.,B.,C.\n", [["1", "A.", ["C."]]]),
     "brackets.csv": ("source,simple\nA.,[1] B.\nC.,[2]\n", [["1", "A.", ["[1] B."]], ["2", "C.", ["[2]"]]]),
     "gaps.json": ('[{"id": 1.0, "source": "A.", "reference": NaN}]', [["1", "A.", []]]),
     "2024-sentences.tsv": (
@@ -124,7 +125,7 @@ def test_outputs_go_by_id_only_where_both_sides_have_ids(save):
         ("source\nA\nB\n", "b.csv", "id,output\n2,b\n1,a\n", "ids 1 to 2 out of order"),
         ("id,source\n1,A\n2,B\n", "b.csv", "id,output\n0,a\n1,b\n", "no output for 1 of the 2 .* id '2'"),
         ("id,source\nx,A\n", "b.csv", "id,output\nx,a\nx,b\n", "line 3: duplicate id 'x'"),
-        ("id,source\nx,A\n", "b.csv", "id,answer\nx,a\n", "no 'output' column"),
+        ("id,source\nx,A\n", "b.csv", "id,simple,answer\nx,a,b\n", "no 'output' column"),
     ],
 )
 def test_outputs_that_do_not_line_up_are_refused(save, sources, name, content, message):
@@ -186,6 +187,7 @@ QUERIES = {
     "<top><num>2</num><title>C++</title></top>",
     "cacm.txt": "<DOC>\n<DOCNO> 1 </DOCNO>\n\n dose <5\nmg\n</DOC>\n<DOC>\n<DOCNO> 2 </DOCNO>C++</DOC>\n",
     "tabs.tsv": "1\tdose <5 mg\n\n2\tC++\n",
+    "quoted.tsv": '"1"\t"dose <5\nmg"\n"2"\t"C++"\n',
     "tabs.txt": "1\tdose <5 mg\n2\tC++\n",
     "header.txt": "qid\tquery\n1\tdose <5 mg\n2\tC++\n",
     "header.tsv": "Queries of 2024\t\nqid\tquery\n1\tdose <5 mg\n2\tC++\n",
@@ -210,7 +212,7 @@ QRELS = {
     "spaces.tsv": "G1.1 0 007 2\nG1.1 0 d2 -1\n",
     "three.csv": "G1.1,007,2.0\nG1.1,d2,-1\n",
     "beir.tsv": "query-id\tcorpus-id\tscore\nG1.1\t007\t2\nG1.1\td2\t-1\n",
-    "reordered.csv": "Grades\nRelevance;Doc ID;Query ID\n2;007;G1.1\n-1;d2;G1.1\n",
+    "reordered.csv": "Grades\nRelevance;Doc ID;Query ID\n2,00E+00;007;G1.1\n-1;d2;G1.1\n",
 }
 
 
@@ -246,7 +248,7 @@ def test_parallel(save):
         (read_pairs, "a.txt", "A.\n", "no source with a reference"),
         (read_corpus, "a.csv", "number,abstract\n1,A.\n", "no 'id' column"),
         (read_corpus, "a.json", [{"id": 1, "text": "A"}, {"id": "1", "text": "B"}], "record 2: duplicate id"),
-        (read_queries, "a.txt", "1\tone\n2 two\n", "line 2: this row has 1 cells"),
+        (read_queries, "a.txt", "1\tone\n2 two\n", "line 2: this row has 1 cell"),
         (read_queries, "a.tsv", "number\twords\n1\tone\n", "no 'query_text' column"),
         (
             read_queries,
@@ -261,7 +263,7 @@ def test_parallel(save):
             "line 2: query '1' and document 'd' already have grade 1",
         ),
         (read_qrels, "a.txt", "1 0 d 1\n1 0 e 0.5\n", "line 2: the relevance is '0.5'"),
-        (read_qrels, "a.txt", "1 0 d 1\n1 0 2\n", "line 2: this row has 3 cells"),
+        (read_qrels, "a.txt", "1 0 d 1\n1 0 2\n", "line 2: this row has 3 cell"),
         (read_qrels, "a.txt", "1 Q0 d 1 9.5 bm25\n", "has no 'query_id' column"),
         (read_terms, "a.csv", "snt_id,term,difficulty\ns,t,3\n", "line 2: the difficulty is '3'"),
         (read_glossary, "a.csv", "term,definition\n,A.\n", "line 2: the term is empty"),

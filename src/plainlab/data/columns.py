@@ -1,14 +1,14 @@
 """The names that each column may go by in a user's file. Where a file has several, the earliest counts."""
 
 # SimpleText's names come first, because its files may also say in a "source" column where a text is from.
-SOURCE = (
-    *("source_snt", "snt_source", "source_abs", "abs_source", "complex"),
-    *("source", "sources", "src", "original", "sentence", "text", "abstract"),
-)
+SIMPLETEXT_SOURCE = ("source_snt", "snt_source", "source_abs", "abs_source", "complex")
+PLAIN_SOURCE = ("source", "sources", "src", "original", "sentence", "text", "abstract")
+SOURCE = (*SIMPLETEXT_SOURCE, *PLAIN_SOURCE)
 TEXT_ID = ("snt_id", "abs_id", "pair_id", "id")
 POSITION = ("para_id", "sent_id")  # of a sentence in the document that pair_id names
-SIMPLIFIED = ("simplified_snt", "simplified_abs", "simplified", "simplification", "simple")
-REFERENCE = ("reference", "references", "ref", "refs", "target", "simplifications", *SIMPLIFIED)
+SIMPLIFIED = ("simplified_snt", "simplified_abs", "simplified", "simplification")  # by a person or a system
+GOLD = ("reference", "references", "ref", "refs", "target", "simple", "simplifications")
+REFERENCE = (*GOLD, *SIMPLIFIED)
 OUTPUT = ("output", "outputs", "prediction", "hypothesis", *SIMPLIFIED)
 
 DOCUMENT_ID = ("id", "doc_id", "docno", "abs_id")

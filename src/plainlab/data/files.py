@@ -6,6 +6,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,8 @@ MAX_BYTES = 2 * 10**9
 MAX_LINES = 10**7
 HEADER_WITHIN = 50  # lines from the top
 TABLES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".ndjson")
+
+_SAVE_AS_TEXT = "Unpack the file if it is an archive, or save it as UTF-8 text, CSV or .xlsx."
 
 Row = tuple[int, list[str]]  # a row's place in the file, and its cells
 
@@ -33,13 +36,13 @@ def read_lines(path: Path) -> list[str]:
         chunk_size=0,
         preemptive_behaviour=False,
     ).best()
-    if match is None or "\0" in str(match):
-        raise PlainlabError(
-            f"{path} is not text that plainlab can read. Unpack it if it is an archive, "
-            "or save it as UTF-8 text, CSV or .xlsx."
-        )
+    if match is None:
+        raise PlainlabError(f"{path} is not text. {_SAVE_AS_TEXT}")
     text = str(match).replace("\r\n", "\n").replace("\r", "\n")
     del match  # frees the bytes
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise PlainlabError(f"{path}, line {line}: a NUL character is not text. {_SAVE_AS_TEXT}")
     if not text:
         raise empty(path)
     lines = text.split("\n", MAX_LINES)
@@ -71,8 +74,10 @@ def read_table(path: Path, *columns: Names, keep_blank: bool = False) -> Table:
     return table
 
 
-def empty(path: Path) -> PlainlabError:
-    return PlainlabError(f"{path} is empty: it holds no data. Check that it is the right file, and saved.")
+def empty(path: Path, what: str = "data") -> PlainlabError:
+    return PlainlabError(
+        f"{path} is empty of {what}. Check that it is the right file, and that it was saved."
+    )
 
 
 def from_rows(path: Path, rows: Sequence[Row], unit: str = "line", keep_blank: bool = False) -> Table:
@@ -87,10 +92,10 @@ def from_rows(path: Path, rows: Sequence[Row], unit: str = "line", keep_blank: b
     width = max(*widths, named) if len(widths) == 1 else len(header)
     for place, cells in body:
         if (len(cells) != width or not _blank(cells[named:])) and not _blank(cells):
-            count = f"{len(cells)} cells" if len(cells) != len(header) else "text in a column with no name"
+            count = f"{len(cells)} cell(s)" if len(cells) != len(header) else "text in a column with no name"
             raise PlainlabError(
-                f"{path}, {unit} {place}: this row has {count}, and the header names {named} columns. "
-                "Give every row one cell for each name, with double quotes around a text that holds the "
+                f"{path}, {unit} {place}: this row has {count}, but the table has {named} column(s). "
+                "Give every row one cell for each column, with double quotes around a text that holds the "
                 "separator or a line break."
             )
     fitted = [cells if len(cells) == named else (cells + [""] * named)[:named] for _, cells in body]
@@ -131,7 +136,6 @@ def _plain(path: Path, texts: list[Any], name: str, unit: str) -> Table:
 def _delimited(path: Path, known: Names) -> list[Row]:
     """The rows of a CSV or TSV file, from its header on."""
     lines = read_lines(path)
-    csv.field_size_limit(MAX_BYTES)
     tabbed = path.suffix.lower() == ".tsv"
     starts = [start for start, line in enumerate(lines[:HEADER_WITHIN]) if line.strip(" ,;\t")]
     if not starts:
@@ -142,24 +146,25 @@ def _delimited(path: Path, known: Names) -> list[Row]:
         for separator in ("\t,;|" if tabbed else ",;\t|")
     }
     start, separator = max(heads, key=lambda at: (_likeness(heads[at], known), -at[0], len(heads[at])))
-    width = len(heads[start, separator])
-    if width == 1 and not tabbed:
-        separator = "\t"  # with one column, a comma is part of the text
-    lines = lines[start:]
-    if separator != "\t" or (width == 1 and not tabbed):
-        return list(_quoted_rows(path, lines, separator, start))
+    if len(heads[start, separator]) == 1 and not tabbed:  # with one column, a comma is part of the text
+        return list(_quoted_rows(path, lines[start:], "\t", start))
+    return split_rows(path, lines[start:], separator, start)
+
+
+def split_rows(path: Path, lines: list[str], separator: str, skipped: int = 0) -> list[Row]:
+    """The cells of lines that follow `skipped` others in their file."""
+    if separator != "\t":
+        return list(_quoted_rows(path, lines, separator, skipped))
     # Spreadsheets quote the cells of a TSV file, and scripts seldom do: there a quotation mark is text.
-    try:
-        rows = list(_quoted_rows(path, lines, separator, start))
-        whole = width > 1 and all(line.count("\t") == width - 1 for line in lines if line)
-        if len(rows) == len(lines) or not whole:
+    with suppress(PlainlabError):
+        rows, tabs = list(_quoted_rows(path, lines, separator, skipped)), lines[0].count("\t")
+        if len(rows) == len(lines) or not (tabs and all(line.count("\t") == tabs for line in lines if line)):
             return rows
-    except PlainlabError:
-        pass
-    return [(place, line.split("\t")) for place, line in enumerate(lines, start + 1)]
+    return [(place, line.split("\t")) for place, line in enumerate(lines, skipped + 1)]
 
 
 def _reader(lines: list[str], separator: str, strict: bool) -> Any:
+    csv.field_size_limit(MAX_BYTES)
     ended = (line + "\n" for line in lines)
     return csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=strict)
 
@@ -196,8 +201,8 @@ def _sheet(path: Path, known: Names) -> list[Row]:
             "Save the one to read as a file of its own."
         )
     rows = sheets[name][start:]
-    width = max(map(len, rows))
-    return [(place, cells + [""] * (width - len(cells))) for place, cells in enumerate(rows, start + 1)]
+    width = max(column for cells in rows for column, cell in enumerate(cells, 1) if cell)
+    return [(place, (cells + [""] * width)[:width]) for place, cells in enumerate(rows, start + 1)]
 
 
 def _workbook(path: Path) -> dict[str, list[list[str]]]:

@@ -13,14 +13,7 @@ from plainlab.data.trec import qrels_table, topics_table
 from plainlab.errors import PlainlabError
 from plainlab.text import match_key
 
-# SimpleText 2023 grades difficulty from 0 to 2, and 2024 by letter.
-_DIFFICULTY = {
-    **dict.fromkeys(["e", "easy", "0", "0.0"], "e"),
-    **dict.fromkeys(["m", "medium", "1", "1.0"], "m"),
-    **dict.fromkeys(["d", "difficult", "2", "2.0"], "d"),
-    "": "",
-}
-_SOURCE = ("source", *columns.SOURCE)  # for messages and plain files, which go by the first name
+_DIFFICULTIES = ("easy", "medium", "difficult")  # SimpleText 2023 gives 0 to 2, and 2024 the initial
 
 
 def read_texts(path: Path) -> pd.DataFrame:
@@ -28,12 +21,12 @@ def read_texts(path: Path) -> pd.DataFrame:
 
     The record is the row as the file gave it. Texts without ids are numbered from 1.
     """
-    table = read_table(path, _SOURCE, columns.TEXT_ID, columns.REFERENCE)
+    table = read_table(path, columns.SOURCE, columns.TEXT_ID, columns.REFERENCE)
     if table.find(columns.SOURCE) is None:
-        raise table.missing(tuple(dict.fromkeys(_SOURCE)))
+        raise table.missing(columns.PLAIN_SOURCE)
     sources = table.column(columns.SOURCE)
     if not any(sources):
-        raise empty(table.path)
+        raise empty(table.path, "sources")
     ids = _text_ids(table) or _numbers(len(sources))
     table.check_unique(ids, "id")
     return pd.DataFrame(
@@ -82,7 +75,7 @@ def read_references(paths: Path | Sequence[Path], texts: pd.DataFrame) -> list[l
             raise table.missing(columns.REFERENCE)
         given = _references(table)
         if not any(given):
-            raise empty(table.path)
+            raise empty(table.path, "references")
         if ids is None:
             found = [given[row] if row is not None else [] for row in _in_order(table, texts, "references")]
         else:
@@ -129,7 +122,7 @@ def read_corpus(path: Path) -> pd.DataFrame:
     ]
     titles = table.optional(columns.TITLE)
     if not any(abstracts) and not any(titles):
-        raise empty(table.path)
+        raise empty(table.path, "abstracts")
     ids = _numbers(len(abstracts)) if table.plain else table.filled(columns.DOCUMENT_ID)
     table.check_unique(ids, "id")
     return pd.DataFrame({"id": ids, "title": titles, "abstract": abstracts})
@@ -154,10 +147,10 @@ def read_qrels(path: Path) -> pd.DataFrame:
     pairs = zip(table.filled(columns.JUDGED_QUERY), table.filled(columns.JUDGED_DOCUMENT), strict=True)
     grades: dict[tuple[str, str], int] = {}
     for row, (pair, text) in enumerate(zip(pairs, table.filled(columns.RELEVANCE), strict=True)):
-        whole = re.fullmatch(r"([-+]?\d{1,9})(?:[.,]00?)?", text)
-        if not whole:
+        grade = _whole(text)
+        if grade is None:
             raise table.fault(row, f"the relevance is {text!r}. Give a whole number, such as 0, 1 or 2.")
-        if grades.setdefault(pair, int(whole[1])) != int(whole[1]):
+        if grades.setdefault(pair, grade) != grade:
             raise table.fault(
                 row,
                 f"query {pair[0]!r} and document {pair[1]!r} already have grade {grades[pair]}. Keep one.",
@@ -177,11 +170,15 @@ def read_terms(path: Path) -> pd.DataFrame:
     """The terms of each sentence: snt_id, term and difficulty ("e", "m", "d", or "" if not given)."""
     table = read_table(path, columns.TERM, columns.SENTENCE_ID, columns.DIFFICULTY)
     terms, ids = table.filled(columns.TERM), table.filled(columns.SENTENCE_ID)
-    levels = table.optional(columns.DIFFICULTY)
-    for row, level in enumerate(levels):
-        if level.lower() not in _DIFFICULTY:
+    initials: dict[object, str] = {"": ""}
+    for number, word in enumerate(_DIFFICULTIES):
+        initials |= dict.fromkeys([number, word, word[0]], word[0])
+    difficulties = []
+    for row, level in enumerate(table.optional(columns.DIFFICULTY)):
+        initial = initials.get(level.lower(), initials.get(_whole(level)))
+        if initial is None:
             raise table.fault(row, f"the difficulty is {level!r}. Give e, m or d, or else 0, 1 or 2.")
-    difficulties = [_DIFFICULTY[level.lower()] for level in levels]
+        difficulties.append(initial)
     return pd.DataFrame({"snt_id": ids, "term": terms, "difficulty": difficulties})
 
 
@@ -208,6 +205,13 @@ def _numbers(count: int) -> list[str]:
     return [str(number) for number in range(1, count + 1)]
 
 
+def _whole(text: str) -> int | None:
+    """A whole number, written as 2, 2.0, 2,00 or 2E+00. Not 2.000, which may mean two thousand."""
+    if not re.fullmatch(r"[-+]?\d{1,9}([.,]0{1,2})?([eE]\+?0+)?", text):
+        return None
+    return int(float(text.replace(",", ".")))
+
+
 def _text_ids(table: Table) -> list[str] | None:
     """The ids that a table gives its texts, if any. A pair_id is joined to the sentence's position."""
     column = table.find(columns.TEXT_ID)
@@ -228,14 +232,18 @@ def is_position(cell: object) -> bool:
 
 
 def _references(table: Table) -> list[list[str]]:
+    # Beside a column that is plainly of references, one named "simplified" may be a system's outputs.
+    is_named = any(is_among(name, columns.GOLD) for name in table.header)
+    names = columns.GOLD if is_named else columns.REFERENCE
     references: list[list[str]] = [[] for _ in table.rows]
     for column, name in enumerate(table.header):
-        if is_among(name, columns.REFERENCE):
+        if is_among(name, names):
+            is_single = key(name) == "simple"  # Cochrane-auto lists the sentences of one reference
             for row, cells in enumerate(table.rows):
-                items = [cells[column]] if table.plain else as_list(cells[column])
-                if key(name) == "simple":  # Cochrane-auto lists the sentences of a single reference
-                    items = [items]
-                references[row].extend(filter(None, (table.text(row, item) for item in items)))
+                items = cells if table.plain else as_list(cells[column])
+                for item in [items] if is_single else items:
+                    if reference := table.text(row, item):
+                        references[row].append(reference)
     return references
 
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from plainlab.data import columns
-from plainlab.data.files import TABLES, empty, from_rows, read_lines, read_table
+from plainlab.data.files import TABLES, empty, from_rows, read_lines, read_table, split_rows
 from plainlab.data.table import Table, is_among
 from plainlab.errors import PlainlabError
 
@@ -27,12 +27,14 @@ def topics_table(path: Path) -> Table:
     text = "\n".join(lines)
     if _OPENING.search(text):
         return _tagged(path, text)
-    rows = [(place, line.rstrip().split("\t")) for place, line in enumerate(lines, 1) if line.strip()]
-    if not any(len(cells) > 1 for _, cells in rows):
+    rows = [row for row in split_rows(path, lines, "\t") if "".join(row[1]).strip()]
+    tabbed = [bool("".join(cells[1:]).strip()) for _, cells in rows]
+    if not any(tabbed):
         return read_table(path, *known)
+    # Ids hold digits and column names do not, which tells a first query from a header that we do not know.
     named = [any(is_among(cell, sum(known, ())) for cell in cells) for _, cells in rows[:20]]
     numbered = [any(map(str.isdigit, cells[0])) for _, cells in rows[:2]]
-    if (numbered[0] and len(rows[0][1]) > 1) or not any(named + numbered):
+    if (numbered[0] and tabbed[0]) or not any(named + numbered):
         return from_rows(path, [(0, ["query_id", "query_text"]), *rows])
     return read_table(path, *known) if path.suffix.lower() == ".tsv" else from_rows(path, rows)
 
