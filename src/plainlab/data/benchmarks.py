@@ -83,7 +83,7 @@ def _cochrane_sentences(stem: str) -> pd.DataFrame:
     simple = rows["simple"].map(lambda literal: " ".join(ast.literal_eval(literal)))
     frame = pd.DataFrame(
         {
-            "id": rows["pair_id"] + "_" + rows["sent_id"],
+            "id": rows["pair_id"] + "_" + rows["para_id"] + "_" + rows["sent_id"],
             "source": rows["complex"],
             "references": [[text] for text in simple],
             "doc_id": rows["pair_id"],

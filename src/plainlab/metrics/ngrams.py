@@ -65,7 +65,7 @@ def _split_word(word: str) -> Sequence[str]:
 
 
 def tokens_13a(texts: Sequence[str]) -> Tokens:
-    """sacrebleu's 13a tokens. Only its rule on "-" at a line's end spans words, so each word is split once."""
+    """sacrebleu's 13a tokens. Only the rule on "-" at a line's end spans words: split each word once."""
     words, vocabulary = _number([text.replace("-\n", "").split() for text in texts])
     pieces = given_tokens(list(map(_split_word, vocabulary)))
     sizes = pieces.lengths[words.ids]
@@ -82,7 +82,7 @@ def characters(texts: Sequence[str]) -> Tokens:
 
 
 def ngrams(examples: Examples, split: Callable[[Sequence[str]], Tokens], orders: int) -> Iterator[Ngrams]:
-    """The counts of each order in turn. An example with fewer texts than others has zeros in the last rows."""
+    """The counts of each order in turn. An example with fewer texts has zeros in the last rows."""
     tokens = split(list(chain.from_iterable(examples)))
     widths = np.fromiter(map(len, examples), np.int64, len(examples))
     rows = np.repeat(np.arange(widths.sum()) - np.repeat(widths.cumsum() - widths, widths), tokens.lengths)

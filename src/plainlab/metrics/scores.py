@@ -32,7 +32,7 @@ def score_simplification(
     references: References | None,
     origin: str = "measured",
 ) -> pd.DataFrame:
-    """Every simplification metric for each system and for `copy`. Without references, those that need none."""
+    """Every metric for each system and for `copy`. Without references, those that need none."""
     sources = checked_texts("sources", sources)
     systems = with_baseline(sources, outputs)
     texts, measures = list(systems.values()), []
