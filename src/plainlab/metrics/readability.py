@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from functools import lru_cache
+from importlib.metadata import version
 
 import numpy as np
 
@@ -14,7 +15,7 @@ with warnings.catch_warnings():
     warnings.filterwarnings("ignore", message=".*(pkg_resources|declare_namespace)")
     import textstat
 
-SYLLABLE_SOURCE = "textstat-" + ".".join(map(str, textstat.__version__))
+SYLLABLE_SOURCE = f"textstat-{version('textstat')}"
 
 
 @lru_cache(maxsize=1 << 18)
