@@ -4,6 +4,8 @@ import ast
 import hashlib
 import inspect
 import json
+import shutil
+import time
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
@@ -12,9 +14,9 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from plainlab.progress import note, progress
-from plainlab.storage import home, replacing
+from plainlab.storage import PACKAGE, home, replacing
 
-PACKAGE = Path(__file__).parent
+LOADED = time.time()
 PLUMBING = {"plainlab.cache", "plainlab.errors", "plainlab.progress", "plainlab.storage"}
 
 
@@ -28,6 +30,9 @@ def _parse(module: str) -> ast.Module | None:
     for node in ast.walk(tree):
         if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node):
             node.body = node.body[1:]
+    if LOADED < path.stat().st_mtime <= time.time():
+        # Edited under a live kernel, which may still run the old code, so its results are for it alone.
+        tree.body.append(ast.Expr(ast.Constant(LOADED)))
     return tree
 
 
@@ -45,6 +50,8 @@ def code_of(function: Callable[..., Any]) -> dict[str, str]:
             for node in ast.walk(tree):
                 if isinstance(node, ast.ImportFrom) and node.module:
                     pending += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+                elif isinstance(node, ast.Import):
+                    pending += [alias.name for alias in node.names]
     return code
 
 
@@ -73,7 +80,10 @@ def cached(
             partial.mkdir(exist_ok=True)
             build(partial)
             for scratch in partial.glob(".*"):
-                scratch.unlink()
+                if scratch.is_dir():
+                    shutil.rmtree(scratch)
+                else:
+                    scratch.unlink()
             partial.rename(folder)
     finally:
         lock.release()

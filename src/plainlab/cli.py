@@ -1,14 +1,14 @@
 """The `plainlab` command. Each subcommand imports what it needs, so that --help is instant."""
 
 import argparse
+import signal
 import sys
-import time
 from collections.abc import Sequence
 from pathlib import Path
 
 from plainlab import __version__, scoring
 from plainlab.errors import PlainlabError
-from plainlab.runs import notebooks
+from plainlab.runs import jobs, notebooks
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -17,35 +17,35 @@ def run(arguments: argparse.Namespace) -> int:
     for name, value in [*arguments.parameters, *options]:
         if values.setdefault(name, value) != value:
             raise PlainlabError(f"{name} is given twice. Give it once; commas separate the items of a list.")
-    shares = notebooks.share_out(values, notebooks.find(arguments.notebooks))
+    chosen = notebooks.find(arguments.notebooks)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a batch system's Ctrl-C
+    if arguments.sweep:
+        from plainlab.runs.sweep import sweep
 
-    from plainlab.runs.execute import execute
+        sweep(arguments.sweep, chosen, values, arguments.jobs, arguments.scheduler)
+        return 0
+    planned = [
+        jobs.prepare(notebook, share) for notebook, share in notebooks.share_out(values, chosen).items()
+    ]
 
-    failed = []
-    for notebook, share in shares.items():
-        print(f"{notebook.stem}: running", flush=True)
-        started = time.monotonic()
-        try:
-            folder = execute(notebook, share)
-            print(
-                f"{notebook.stem}: done in {time.monotonic() - started:.0f} s, saved in {folder}", flush=True
-            )
-        except PlainlabError as error:
-            print(f"plainlab: {error}", file=sys.stderr)
-            failed.append(notebook.stem)
-    if failed and len(shares) > 1:
-        raise PlainlabError(f"{len(failed)} of {len(shares)} notebooks failed: {', '.join(failed)}")
+    from plainlab.runs.execute import run_job
+    from plainlab.runs.workers import run_all
+
+    failed = [job.name for job in run_all(run_job, planned, arguments.jobs, arguments.scheduler)]
+    if failed and len(planned) > 1:
+        raise PlainlabError(f"{len(failed)} of {len(planned)} notebooks failed: {', '.join(failed)}")
     return 1 if failed else 0
 
 
 def publish(arguments: argparse.Namespace) -> None:
     from plainlab.runs.publish import publish
 
-    if not Path("notebooks").is_dir():
+    chosen = notebooks.find(arguments.notebooks)
+    if any(notebook.parent.resolve() != Path("notebooks").resolve() for notebook in chosen):
         raise PlainlabError(
             "Publish from the folder that holds notebooks/: a clone, or one from `plainlab init`."
         )
-    for notebook in notebooks.find(arguments.notebooks):
+    for notebook in chosen:
         figures = Path("figures", notebook.stem)
         publish(notebook, Path("runs", "full", notebook.stem), figures)
         print(f"Published {figures} and {notebook}")
@@ -71,6 +71,12 @@ def init(arguments: argparse.Namespace) -> None:
     print(f"Copied {len(copied)} notebooks to {arguments.folder / 'notebooks'}; any already there were kept.")
 
 
+def count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"must be a whole number, at least 1, not {text!r}")
+    return int(text)
+
+
 def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(prog="plainlab", description="Run, publish and score plainlab's notebooks.")
     top.add_argument("--version", action="version", version=f"plainlab {__version__}")
@@ -89,6 +95,9 @@ def parser() -> argparse.ArgumentParser:
         help="set a parameter in each notebook that declares it",
     )
     command.add_argument("--out", metavar="DIR", help="where runs go; default: runs/<profile>")
+    command.add_argument("--sweep", type=Path, metavar="FILE", help="run a YAML grid of parameters and seeds")
+    command.add_argument("--jobs", type=count, metavar="N", help="runs at once, which share the cores")
+    command.add_argument("--scheduler", metavar="URL", help="run on the Dask cluster at this address")
     command.set_defaults(command=run)
 
     command = commands.add_parser("publish", help="make a full run the published figures and outputs")

@@ -2,11 +2,14 @@
 
 import hashlib
 import os
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from platformdirs import user_cache_path
+
+PACKAGE = Path(__file__).parent
 
 
 def home() -> Path:
@@ -16,9 +19,8 @@ def home() -> Path:
 
 def bundled(name: str) -> Path:
     """A folder that ships with plainlab, such as "notebooks": inside the wheel, or in the checkout."""
-    package = Path(__file__).parent
-    in_wheel = package / "bundled"
-    return (in_wheel if in_wheel.is_dir() else package.parents[1]) / name
+    in_wheel = PACKAGE / "bundled"
+    return (in_wheel if in_wheel.is_dir() else PACKAGE.parents[1]) / name
 
 
 def sha256(path: Path) -> str:
@@ -35,7 +37,7 @@ def sha256(path: Path) -> str:
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a path to write to. It takes the place of `path` only if the block ends well."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{os.getpid()}.{path.name}")
+    draft = path.with_name(f".{uuid.uuid4().hex[:12]}.{path.name}")  # process ids repeat across machines
     try:
         yield draft
         with draft.open("rb+") as file:

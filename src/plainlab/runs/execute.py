@@ -1,59 +1,70 @@
 """Running one notebook headless, with papermill, in a kernel of this interpreter."""
 
+import asyncio
 import logging
 import sys
-import tempfile
-from collections.abc import Mapping
-from contextlib import suppress
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import nbformat
-import papermill
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
-from nbclient.exceptions import DeadKernelError
 from nbconvert import HTMLExporter
 from nbformat import NotebookNode
+from papermill.engines import NBClientEngine
+from papermill.iorw import load_notebook_node
+from papermill.parameterize import parameterize_notebook
 
 from plainlab.errors import PlainlabError
-from plainlab.runs import notebooks, parameters
-from plainlab.runs.folder import DRAFT_VARIABLE, drafting, refuse_published
+from plainlab.runs.folder import DRAFT_VARIABLE, drafting
+from plainlab.runs.jobs import Job, prepare
 from plainlab.storage import replacing
 
 
-def execute(notebook: Path, values: Mapping[str, Any], environment: Mapping[str, str] | None = None) -> Path:
+def execute(notebook: Path, values: Mapping[str, Any]) -> Path:
     """Run a notebook with these parameters, and return its run folder. Paths are relative to the caller."""
-    types, defaults = notebooks.declared(notebook)
-    values = parameters.check(values, types)
-    latest = parameters.out_folder(parameters.check(defaults | values, types)) / notebook.stem
-    refuse_published(latest)
-    with drafting(latest) as draft:
-        variables = {"PLAINLAB_HEADLESS": "1", DRAFT_VARIABLE: str(draft.absolute()), **(environment or {})}
-        executed, died = _run_cells(notebook, parameters.plain(values), variables)
-        failure = _failure(executed, died)
+    job = prepare(notebook, values)
+    run_job(job, {}, lambda: False)
+    return job.folder
+
+
+def run_job(job: Job, environment: Mapping[str, str], stopped: Callable[[], bool]) -> None:
+    """Run a job's notebook with these variables added. Its kernel is killed as soon as `stopped()`."""
+    kept = job.folder.parent / "failed" / job.notebook.name
+    notebook = load_notebook_node(nbformat.read(job.caller / job.notebook, 4))
+    if job.values:
+        notebook = parameterize_notebook(notebook, job.values, kernel_name="python3", language="python")
+    with drafting(job.caller / job.folder) as draft:
+        variables = {"PLAINLAB_HEADLESS": "1", DRAFT_VARIABLE: str(draft), **environment}
+        with _own_kernel(variables, stopped) as manager:
+            failure = _run_cells(notebook, job, manager)
+        if stopped():
+            raise PlainlabError(f"{job.name} was stopped.")
         if not failure and not (draft / "run.json").is_file():
-            failure = "its end: no cell called run.finish()"
+            failure = "at its end: no cell called run.finish()"
         if failure:
-            kept = latest.parent / "failed" / notebook.name
-            with suppress(OSError), replacing(kept) as path:  # a full disk must not hide the cause
-                nbformat.write(executed, path)
-            raise PlainlabError(f"{notebook.stem} failed at {failure}\nThe notebook as far as it ran: {kept}")
-        _drop_progress(executed)
-        nbformat.write(executed, draft / notebook.name)
-        page, _ = HTMLExporter().from_notebook_node(executed, {"metadata": {"name": notebook.stem}})
-        (draft / f"{notebook.stem}.html").write_text(page, encoding="utf-8")
-    return latest
+            with suppress(OSError):  # a full disk must not hide the cause
+                with replacing(job.caller / kept) as path:
+                    nbformat.write(notebook, path)
+                failure += f"\nThe notebook as far as it ran: {kept}"
+            raise PlainlabError(f"{job.name} failed {failure}")
+        _drop_progress(notebook)
+        nbformat.write(notebook, draft / job.notebook.name)
+        page, _ = HTMLExporter().from_notebook_node(notebook, {"metadata": {"name": job.notebook.stem}})
+        (draft / f"{job.notebook.stem}.html").write_text(page, encoding="utf-8")
+    (job.caller / kept).unlink(missing_ok=True)
 
 
-def _run_cells(
-    notebook: Path, values: dict[str, Any], variables: dict[str, str]
-) -> tuple[NotebookNode, bool]:
-    """The notebook as far as it ran, and whether its kernel died."""
+@contextmanager
+def _own_kernel(variables: dict[str, str], stopped: Callable[[], bool]) -> Iterator[type]:
+    """A kernel manager for this interpreter, whatever kernels are registered as python3."""
+    finished = threading.Event()
 
     class OwnKernel(AsyncKernelManager):
-        """This interpreter, whatever kernels are registered as python3."""
-
         @property
         def kernel_spec(self) -> KernelSpec:
             command = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
@@ -61,40 +72,63 @@ def _run_cells(
             env = {name: value.replace("$", "$$") for name, value in variables.items()}
             return KernelSpec(argv=command + quiet, language="python", env=env)
 
+        async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+            await super().start_kernel(**options)
+            threading.Thread(target=watch, args=[self.provisioner], daemon=True).start()
+
+    def watch(provisioner: Any) -> None:
+        while not finished.wait(0.1):
+            if stopped():
+                return asyncio.run(provisioner.kill())
+
+    try:
+        yield OwnKernel
+    finally:
+        finished.set()
+
+
+@dataclass
+class _Log:
+    """Passes on a kernel's progress lines under its job's name, as several jobs may share the terminal."""
+
+    name: str
+
+    def write(self, text: str) -> None:
+        sys.stderr.write("".join(f"{self.name}: {line}\n" for line in text.splitlines() if line))
+
+    def flush(self) -> None:
+        sys.stderr.flush()
+
+
+def _run_cells(notebook: NotebookNode, job: Job, manager: type) -> str | None:
+    """Fill in a notebook's outputs. Returns where and why it stopped, if it did.
+
+    This calls papermill's engine, because papermill itself calls it a success when SystemExit(0) ends a run.
+    """
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
-    with tempfile.TemporaryDirectory() as folder:
-        output, died = Path(folder, "executed.ipynb"), False
-        try:
-            papermill.execute_notebook(
-                nbformat.read(notebook, 4),
-                output,
-                values,
-                progress_bar=False,
-                stderr_file=sys.stderr,
-                start_timeout=300,
-                kernel_manager_class=OwnKernel,
-            )
-        except papermill.PapermillExecutionError:
-            pass  # the notebook holds the error
-        except DeadKernelError:
-            died = True
-        return nbformat.read(output, 4), died
-
-
-def _failure(executed: NotebookNode, died: bool) -> str | None:
-    """Where and why the run stopped. papermill calls a run that SystemExit(0) ended a success."""
-    added = {"injected-parameters", "papermill-error-cell-tag"}
-    cells = [cell for cell in executed.cells if not added & set(cell.metadata.get("tags", []))]
-    started = [number for number, cell in enumerate(cells, 1) if cell.metadata.papermill.start_time]
-    number = max(started, default=1)
-    cell = cells[number - 1]
-    causes = [f"{output.ename}: {output.evalue}" for output in cell.get("outputs", []) if "ename" in output]
-    if died:
-        causes.append("the kernel died. Too little memory is the usual cause.")
-    if not causes:
+    died = False
+    try:
+        NBClientEngine.execute_notebook(
+            notebook,
+            "python3",
+            progress_bar=False,
+            stderr_file=_Log(job.name),
+            start_timeout=300,
+            kernel_manager_class=manager,
+            resources={"metadata": {"path": str(job.caller)}},
+        )
+    except RuntimeError:  # how nbclient reports a kernel that died, or never answered
+        died = True
+    cells = [cell for cell in notebook.cells if "injected-parameters" not in cell.metadata.tags]
+    started = [cell for cell in cells if cell.metadata.papermill.start_time]
+    if not started:
+        return "before its first cell: the kernel did not start."
+    if not died and not notebook.metadata.papermill.exception:
         return None
-    first_line = cell.source.partition("\n")[0]
-    return f"cell {number} (`{first_line}`): {causes[0].removeprefix('PlainlabError: ')}"
+    errors = [f"{out.ename}: {out.evalue}" for out in started[-1].get("outputs", []) if "ename" in out]
+    cause = errors[-1] if errors else "the kernel died. Too little memory is the usual cause."
+    first_line = started[-1].source.partition("\n")[0]
+    return f"at cell {len(started)} (`{first_line}`): {cause.removeprefix('PlainlabError: ')}"
 
 
 def _drop_progress(executed: NotebookNode) -> None:

@@ -23,9 +23,10 @@ def drafting(latest: Path) -> Iterator[Path]:
 
     The run that was there moves to earlier/<notebook>/ beside it.
     """
+    check_target(latest)
     drafts = latest.parent / ".drafts"
     drafts.mkdir(parents=True, exist_ok=True)
-    draft = drafts / uuid.uuid4().hex
+    draft = drafts / f"draft-{uuid.uuid4().hex}"
     alive, moving = FileLock(f"{draft}.lock"), FileLock(drafts / "moving")
     with moving:
         _remove_abandoned(drafts)
@@ -36,7 +37,7 @@ def drafting(latest: Path) -> Iterator[Path]:
         with moving:
             if latest.exists():
                 stamp = datetime.fromtimestamp(latest.stat().st_mtime, UTC).strftime("%Y%m%d-%H%M%S")
-                earlier = latest.parent / "earlier" / latest.name / f"{stamp}-{draft.name[:6]}"
+                earlier = latest.parent / "earlier" / latest.name / f"{stamp}-{draft.name[-6:]}"
                 earlier.parent.mkdir(parents=True, exist_ok=True)
                 latest.rename(earlier)
             draft.rename(latest)
@@ -48,11 +49,25 @@ def drafting(latest: Path) -> Iterator[Path]:
 
 def _remove_abandoned(drafts: Path) -> None:
     """A draft whose lock is free has no process left to finish it."""
-    for lock in drafts.glob("*.lock"):
+    for draft in {path.with_suffix("") for path in drafts.glob("draft-*")}:
+        lock = draft.with_suffix(".lock")
         with suppress(Timeout):
             with FileLock(lock, blocking=False):
-                shutil.rmtree(lock.with_suffix(""), ignore_errors=True)
+                shutil.rmtree(draft, ignore_errors=True)
             lock.unlink(missing_ok=True)
+
+
+def check_target(latest: Path) -> None:
+    """Refuse a place where a run would push aside something other than a run."""
+    refuse_published(latest)
+    try:
+        names = [path.name for path in latest.iterdir()]  # one look, as another run may be moving it
+    except FileNotFoundError:
+        return
+    except NotADirectoryError:
+        raise PlainlabError(f"A file is in the way of the folder {latest}. Choose another `out`.") from None
+    if names and "run.json" not in names:
+        raise PlainlabError(f"{latest} holds files that are not a run. Move them, or choose another `out`.")
 
 
 def refuse_published(out: Path) -> None:

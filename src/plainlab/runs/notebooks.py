@@ -8,7 +8,7 @@ from typing import Any
 
 from plainlab.errors import PlainlabError, unknown
 from plainlab.runs import parameters
-from plainlab.storage import bundled
+from plainlab.storage import bundled, replacing
 
 PATTERN = "[0-9][0-9]_*.ipynb"
 
@@ -31,15 +31,30 @@ def find(names: Sequence[str]) -> list[Path]:
     return list(dict.fromkeys(map(one, names))) or every
 
 
-def declared(notebook: Path) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The types and the defaults of a notebook's parameters."""
+def _cells(notebook: Path) -> list[tuple[str, str, list[str]]]:
+    """Each cell's type, source and tags. Read as plain JSON, as nbformat is slow to import."""
     try:
         cells = json.loads(notebook.read_bytes())["cells"]
-    except (ValueError, KeyError):
+        return [
+            (cell["cell_type"], "".join(cell["source"]), cell["metadata"].get("tags", [])) for cell in cells
+        ]
+    except (ValueError, KeyError, TypeError):
         raise PlainlabError(f"{notebook} is not a notebook. Restore it, or copy it again.") from None
-    for cell in cells:
-        if "parameters" in cell["metadata"].get("tags", []):
-            return parameters.declared("".join(cell["source"]))
+
+
+def code(notebook: Path) -> list[str]:
+    """The source of a notebook's code cells."""
+    return [source for kind, source, _ in _cells(notebook) if kind == "code"]
+
+
+def declared(notebook: Path) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The types and the defaults of a notebook's parameters."""
+    for _, source, tags in _cells(notebook):
+        if "parameters" in tags:
+            try:
+                return parameters.declared(source)
+            except PlainlabError as error:
+                raise PlainlabError(f"{notebook}: {error}") from None
     raise PlainlabError(f"{notebook} has no cell tagged `parameters`.")
 
 
@@ -63,4 +78,7 @@ def init(folder: Path) -> list[Path]:
     missing = [
         path for path in sorted(bundled("notebooks").glob(PATTERN)) if not (target / path.name).exists()
     ]
-    return [Path(shutil.copyfile(path, target / path.name)) for path in missing]
+    for path in missing:
+        with replacing(target / path.name) as draft:
+            shutil.copyfile(path, draft)
+    return [target / path.name for path in missing]

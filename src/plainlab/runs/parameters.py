@@ -2,6 +2,7 @@
 
 import ast
 import math
+import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -19,6 +20,7 @@ TYPES: dict[str, Any] = {
     "list[str]": list[str],
     "list[Path]": list[Path],
 }
+LISTS = (list[str], list[Path])
 EXPECTED = {
     str: "text (with plain papermill, pass digits with -r)",
     int: "a whole number",
@@ -32,7 +34,13 @@ BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
 def declared(cell: str) -> tuple[dict[str, Any], dict[str, Any]]:
     """The types and the defaults in a parameters cell, whose lines read `name: type = literal`."""
     types, defaults = {}, {}
-    for line in ast.parse(cell).body:
+    try:
+        lines = ast.parse(cell).body
+    except SyntaxError as error:
+        raise PlainlabError(
+            f"Line {error.lineno} of the parameters cell is not Python: {error.msg}."
+        ) from None
+    for line in lines:
         try:
             match line:
                 case ast.AnnAssign(target=ast.Name(id=name), value=ast.expr() as value):
@@ -41,8 +49,9 @@ def declared(cell: str) -> tuple[dict[str, Any], dict[str, Any]]:
                     raise ValueError
         except (KeyError, ValueError):
             raise PlainlabError(
-                f"The parameters cell holds `{ast.unparse(line)}`. Write each line as `name: type = literal`, "
-                f"with a type out of {', '.join(TYPES)}, and derive values in the next cell."
+                f"The parameters cell holds `{ast.unparse(line)}`. Write each line as "
+                f"`name: type = literal`, with a type out of {', '.join(TYPES)}, and derive values in the "
+                "next cell."
             ) from None
     return types, defaults
 
@@ -51,11 +60,11 @@ def convert(name: str, value: Any, kind: Any) -> Any:
     """A value as its declared type. Text from a command line or YAML is converted; nothing is guessed."""
     if value is None:
         return None
-    if kind in (list[str], list[Path]):
-        if isinstance(value, str) and not Path(value).exists():
+    if kind in LISTS:
+        if isinstance(value, str) and not os.path.exists(value):
             value = [item.strip() for item in value.split(",")]
         items = value if isinstance(value, list | tuple) else [value]
-        if not items or None in items:
+        if not items or None in items or "" in items:
             raise PlainlabError(f"The parameter {name} must list at least one value, and no empty one.")
         return [convert(name, item, kind.__args__[0]) for item in items]
     converted = _convert_one(value, kind)
@@ -65,7 +74,7 @@ def convert(name: str, value: Any, kind: Any) -> Any:
     if kind in (int, float) and not least <= converted <= most:
         bound = f"at least {least}" if converted < least else f"at most {most}"
         raise PlainlabError(f"The parameter {name} must be {bound}, not {value!r}.")
-    if kind is Path and name != "out" and not converted.exists():
+    if kind is Path and name != "out" and not os.path.exists(converted):
         raise PlainlabError(
             f"The parameter {name} names {converted}, which is not there, seen from {Path.cwd()}."
         )
@@ -74,14 +83,14 @@ def convert(name: str, value: Any, kind: Any) -> Any:
 
 def _convert_one(value: Any, kind: Any) -> Any:
     if kind is Path:
-        return Path(value).expanduser() if isinstance(value, str | Path) and value else None
+        return Path(os.path.expanduser(value)) if isinstance(value, str | Path) and value else None
     if kind is str:
         return str(value) if isinstance(value, str | Path) else None
     text = str(value).strip().lower()
     if kind is bool:
         return BOOLEANS.get(text)
     if kind is int:
-        return int(text) if re.fullmatch(r"[+-]?\d+", text) else None
+        return int(text) if re.fullmatch(r"[+-]?[0-9]{1,100}", text) else None
     try:
         return float(text) if math.isfinite(float(text)) else None
     except ValueError:
@@ -127,3 +136,8 @@ def plain(values: Mapping[str, Any]) -> dict[str, Any]:
         return str(value) if isinstance(value, Path) else value
 
     return {name: literal(value) for name, value in values.items()}
+
+
+def as_text(value: Any) -> str:
+    """A checked value as it would be typed after -p."""
+    return ",".join(map(str, value)) if isinstance(value, list) else str(value)

@@ -1,15 +1,18 @@
 """Turning a finished `full` run into figures/ and the notebook's saved outputs."""
 
+import re
 import shutil
+import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
 
 from plainlab.errors import PlainlabError
 from plainlab.runs.folder import read_record
-from plainlab.storage import replacing
+from plainlab.storage import PACKAGE, home, replacing
 
 THIRD_PARTY = "third-party"  # the tag of a cell that shows a data set's text
 
@@ -33,7 +36,7 @@ def publish(notebook: Path, run: Path, figures: Path) -> None:
     if [cell.source for cell in cells] != [cell.source for cell in ran]:
         raise PlainlabError(f"The code of {notebook} has changed since the run in {run}. {again}")
     for count, (cell, result) in enumerate(zip(cells, ran, strict=True), 1):
-        cell.outputs = [] if THIRD_PARTY in cell.metadata.get("tags", []) else result.outputs
+        cell.outputs = [] if THIRD_PARTY in cell.metadata.get("tags", []) else _without_paths(result.outputs)
         for numbered in (cell, *(output for output in cell.outputs if "execution_count" in output)):
             numbered.execution_count = count
 
@@ -50,6 +53,21 @@ def publish(notebook: Path, run: Path, figures: Path) -> None:
         if figures.exists():
             figures.rename(Path(scratch, "old"))
         new.rename(figures)
+
+
+def _without_paths(value: Any) -> Any:
+    """Outputs in which this machine's folders are replaced by what they stand for."""
+    if isinstance(value, list):
+        return [_without_paths(item) for item in value]
+    if isinstance(value, dict):
+        return NotebookNode({key: _without_paths(item) for key, item in value.items()})
+    if isinstance(value, str):
+        names = {Path.home(): "~", Path.cwd(): ".", Path(sys.prefix): ".venv"}
+        names |= {PACKAGE: "plainlab", home(): "PLAINLAB_HOME"}
+        for folder in sorted(names, key=lambda folder: -len(folder.parts)):
+            if folder.name:  # the lookarounds leave words, addresses and base64 alone
+                value = re.sub(rf"(?<![\w/+]){re.escape(str(folder))}(?![\w+-])", names[folder], value)
+    return value
 
 
 def _code_cells(notebook: NotebookNode) -> list[NotebookNode]:
