@@ -75,9 +75,7 @@ def speed(folder):
                 times.append(json.loads(subprocess.check_output(command)))
         for clock in runs["easse"][0]:
             peer, ours = (median(run[clock] for run in times) for times in runs.values())
-            print(
-                f"SARI of {count:2}, {clock:12}: EASSE {peer:.3f} s, ours {ours:.3f} s, {peer / ours:.1f} times"
-            )
+            print(f"SARI of {count:2}, {clock:12}: EASSE {peer:.3f} s, ours {ours:.3f} s, x{peer / ours:.1f}")
 
 
 def score_command(folder, columns):

@@ -10,7 +10,7 @@ LEVELS = ("sentences", "documents")
 SENTENCE_WORDS = 20
 DOCUMENT_SHARE = 0.7
 
-_INNERMOST = re.compile(r"\s?(?:\([^()]*\)|\[[^\[\]]*\])")
+_INNERMOST = re.compile(r"(?<!\s)\s*(?:\([^()]*\)|\[[^\[\]]*\])")
 
 
 def without_brackets(text: str) -> str:

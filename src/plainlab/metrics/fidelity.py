@@ -14,7 +14,8 @@ _SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9
 _IRREGULAR = {"first": 1, "second": 2, "third": 3, "fifth": 5, "eighth": 8, "ninth": 9, "twelfth": 12}
 _ORDINALS = {re.sub("y$", "ie", word) + "th": value for word, value in _WORDS.items()} | _IRREGULAR
 # Words that support a number in the output, but are too loose to count as stating one.
-_IMPLIED = _ORDINALS | {"single": 1, "once": 1, "both": 2, "twice": 2, "double": 2, "pair": 2, "dozen": 12}
+_LOOSE = {"single": 1, "once": 1, "both": 2, "twice": 2, "double": 2, "pair": 2, "decade": 10, "dozen": 12}
+_IMPLIED = _ORDINALS | _LOOSE
 
 _TOKEN = re.compile(
     r"\d{1,3}(?:(?: ?, ?| )\d{3}){1,6}(?!\d)(?:\.\d+)?|\d+(?:\. ?\d+)?|(?<![\w.])\.\d+|[a-z]+|[^\s-]"
