@@ -1,0 +1,42 @@
+"""What is done with a search's hits: their texts and grades, scaled scores, and the order of reading."""
+
+import pandas as pd
+
+from plainlab.metrics.readability import grades, textstat_fkgl
+
+FIRST_PAGE = 10
+
+
+def with_texts(hits: pd.DataFrame, corpus: pd.DataFrame) -> pd.DataFrame:
+    """Add each hit's `text` (its abstract, or else its title), `textstat_fkgl` and our `fkgl`."""
+    found = corpus[corpus["id"].isin(hits["doc_id"])]
+    texts = found["abstract"].where(found["abstract"].str.strip() != "", found["title"]).tolist()
+    graded = pd.DataFrame(
+        {
+            "doc_id": found["id"],
+            "text": texts,
+            "textstat_fkgl": [textstat_fkgl(text) for text in texts],
+            "fkgl": grades(texts),
+        }
+    )
+    return hits.merge(graded, on="doc_id", how="left")
+
+
+def min_max(values: pd.Series) -> pd.Series:
+    """Scale so that the least value is 0 and the greatest 1. Values that are all equal become 1."""
+    least, greatest = values.min(), values.max()
+    if least == greatest:
+        return pd.Series(1.0, index=values.index)
+    return (values - least) / (greatest - least)
+
+
+def ranked(hits: pd.DataFrame, score: pd.Series) -> pd.DataFrame:
+    """The hits with a new `score`, each query's best first. Ties fall as in trec_eval: by id, descending."""
+    return hits.assign(score=score).sort_values(
+        ["query_id", "score", "doc_id"], ascending=[True, False, False]
+    )
+
+
+def first_page_fkgl(ranking: pd.DataFrame) -> pd.Series:
+    """The mean grade of each query's first ten hits. A query with nothing to read has none."""
+    return ranking.groupby("query_id").head(FIRST_PAGE).groupby("query_id")["fkgl"].mean().dropna()

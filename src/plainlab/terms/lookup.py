@@ -1,0 +1,69 @@
+"""Looking things up in a glossary: the headwords in sentences, and the definitions of matched terms."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+import pandas as pd
+
+from plainlab.errors import PlainlabError
+from plainlab.terms.choice import STOP_WORDS
+from plainlab.terms.matching import ABBREVIATION, guarded
+
+_WORD = re.compile(r"\w+(?:[-‐‑'’]\w+)*[+#]*")
+_LONGEST_TERM = 6  # words
+
+
+def define(
+    terms: Iterable[str],
+    matches: Mapping[str, str],
+    glossary: pd.DataFrame,
+    choose: Callable[[Sequence[str]], str],
+) -> pd.DataFrame:
+    """Each term's headword, definition and explanation, indexed by term and blank where there is none.
+
+    `choose` picks one of a headword's definitions and, apart from that, one of its explanations.
+    """
+    frame = pd.DataFrame({"headword": {term: matches.get(term, "") for term in terms}}).rename_axis("term")
+    entries = glossary[glossary["term"].isin(frame["headword"])]
+    for column in ("definition", "explanation"):
+        candidates = entries[entries[column] != ""].groupby("term")[column]
+        chosen = {headword: choose(texts.tolist()) for headword, texts in candidates}
+        frame[column] = [chosen.get(headword, "") for headword in frame["headword"]]
+    return frame
+
+
+def headwords_in(sentences: pd.DataFrame, headwords: Sequence[str]) -> pd.DataFrame:
+    """The headwords that stand in each sentence, as written there: snt_id, term, and a blank difficulty.
+
+    Of overlapping ones the first wins, then the longest. A term that the glossary lacks is never found.
+    """
+    spans = [list(_spans(source)) for source in sentences["source"]]
+    matches = guarded({text for sentence in spans for _, _, text in sentence}, headwords)
+    rows = []
+    for sentence_id, sentence in zip(sentences["snt_id"], spans, strict=True):
+        taken = 0
+        for start, end, text in sentence:
+            if start >= taken and text in matches and _is_term(text, matches[text]):
+                rows.append((sentence_id, text, ""))
+                taken = end
+    if not rows:
+        raise PlainlabError(
+            "No headword of the glossary stands in any sentence. Set `terms` to a file that lists the terms, "
+            "or `glossary` to one on the sentences' subject."
+        )
+    return pd.DataFrame(rows, columns=["snt_id", "term", "difficulty"]).drop_duplicates(ignore_index=True)
+
+
+def _spans(source: str) -> Iterable[tuple[int, int, str]]:
+    """Every run of words, from left to right and the longer first."""
+    words = list(_WORD.finditer(source))
+    for at, first in enumerate(words):
+        for last in reversed(words[at : at + _LONGEST_TERM]):
+            yield first.start(), last.end(), source[first.start() : last.end()]
+
+
+def _is_term(text: str, headword: str) -> bool:
+    """In running text "led" is not LED, and "in" is not the inch."""
+    if ABBREVIATION.fullmatch(headword):
+        return text.startswith(headword)
+    return len(text) > 1 and not text.isdigit() and text.lower() not in STOP_WORDS
