@@ -106,12 +106,10 @@ def test_changed_code_is_never_reused_and_changed_prose_always_is():
         """The size that the cache gives, and whether it was made afresh."""
         (package / "rule.py").write_text(rule)
         (package / "maker.py").write_text(
-            f"import plainlab.rule\ndef make():\n    {maker}\n    print('made')\n    return plainlab.rule.SIZE"
+            f"import plainlab.rule\ndef make():\n {maker}\n print('made')\n return plainlab.rule.SIZE"
         )
-        program = (
-            "from plainlab import cache, maker\n"
-        program += f"{meanwhile}\nprint(cache.cached_json('a', 1, maker.make))"
-        )
+        program = f"from plainlab import cache, maker\n{meanwhile}\n"
+        program += "print(cache.cached_json('a', 1, maker.make))"
         return finish(start(sys.executable, "-B", "-c", program, env={"PYTHONPATH": "copy"}))[1].split()
 
     assert run() == ["made", "1"]

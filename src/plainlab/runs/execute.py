@@ -68,7 +68,7 @@ def _own_kernel(variables: dict[str, str], stopped: Callable[[], bool]) -> Itera
         @property
         def kernel_spec(self) -> KernelSpec:
             command = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
-            quiet = ["--IPKernelApp.log_level=ERROR", "--HistoryManager.enabled=False"]
+            quiet = ["--IPKernelApp.log_level=CRITICAL", "--HistoryManager.enabled=False"]
             env = {name: value.replace("$", "$$") for name, value in variables.items()}
             return KernelSpec(argv=command + quiet, language="python", env=env)
 

@@ -40,7 +40,8 @@ def sweep(
     run_all(run_cell, missing, at_once, scheduler)
     failed = [cell.name for cell in cells if not is_done(cell)]
     merge([cell for cell in cells if cell.name not in failed], root)
-    print(f"Means and spreads: {root / 'summary.csv'}\nEvery score: {root / 'scores.csv'}")
+    if len(failed) < len(cells):
+        print(f"Means and spreads: {root / 'summary.csv'}\nEvery score: {root / 'scores.csv'}")
     if failed:
         raise PlainlabError(
             f"{len(failed)} of {len(cells)} cells failed, and the tables leave them out: "
