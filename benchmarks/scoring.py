@@ -15,7 +15,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-REPEATS = 5
+REPEATS = 3
 
 
 def sari_scorer(tool):

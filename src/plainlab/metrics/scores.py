@@ -17,6 +17,7 @@ from plainlab.metrics.measures import (
     sari_measure,
     style_measures,
 )
+from plainlab.progress import progress
 
 COLUMNS = ["dataset", "system", "metric", "value", "low", "high", "n", "origin", "signature"]
 BASELINE = "copy"
@@ -35,11 +36,18 @@ def score_simplification(
     """Every metric for each system and for `copy`. Without references, those that need none."""
     sources = checked_texts("sources", sources)
     systems = with_baseline(sources, outputs)
-    texts, measures = list(systems.values()), []
-    if references is not None:
-        own = checked_references(references, len(sources))
-        measures = [sari_measure(sources, texts, own), bleu_measure(texts, own), chrf_measure(texts, own)]
-    return _rows(dataset, list(systems), measures + style_measures(sources, texts), origin)
+    texts = list(systems.values())
+    if references is None:
+        return _rows(dataset, list(systems), style_measures(sources, texts), origin)
+    own = checked_references(references, len(sources))
+    steps = [
+        lambda: [sari_measure(sources, texts, own)],
+        lambda: [bleu_measure(texts, own)],
+        lambda: [chrf_measure(texts, own)],
+        lambda: style_measures(sources, texts),
+    ]
+    measures = [measure for step in progress("Scoring", steps) for measure in step()]
+    return _rows(dataset, list(systems), measures, origin)
 
 
 def score_sari(
