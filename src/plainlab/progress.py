@@ -8,6 +8,7 @@ from typing import Any
 from tqdm import tqdm
 
 LOG_SECONDS = 20
+OPERATIONS_A_SECOND = 4e10
 
 
 class _Lines(tqdm):
@@ -34,3 +35,13 @@ def progress(description: str, items: Iterable[Any] | None = None, **options: An
 def note(message: str) -> None:
     """Tell the person who is waiting, in the notebook or in a headless run's log."""
     print(message, file=sys.stderr, flush=True)
+
+
+def estimate(weights: float, tokens: float) -> None:
+    """Say how long it should take to pass so many tokens through so many weights, at laptop speed.
+
+    Count a token that is trained on three times, for the backward pass.
+    """
+    minutes = 2 * weights * tokens / OPERATIONS_A_SECOND / 60
+    about = "under a minute" if minutes < 1 else f"roughly {minutes:.0f} min"
+    note(f"Expect {about} on two CPU cores, and less for work that is in the cache.")

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from cycler import cycler
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#222222", "#56B4E9", "#D55E00"]  # Okabe and Ito
@@ -44,37 +45,45 @@ def figure(title: str, xlabel: str, ylabel: str, panels: Sequence[str] = ()) -> 
     return fig, axes if panels else axes[0]
 
 
-def _legend(fig: Figure, rows: int = 2) -> None:
-    entries = {}
-    for ax in fig.axes:
-        handles, labels = ax.get_legend_handles_labels()
-        entries.update(zip(labels, handles, strict=True))
-    columns = len(entries) if len(entries) <= 4 else min(5, -(-len(entries) // rows))
-    fig.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns)
+def _legend(fig: Figure, entries: Mapping[str, Any]) -> None:
+    fig.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=min(4, len(entries)))
 
 
-def curves(
-    history: pd.DataFrame, columns: Mapping[str, str], title: str, ylabel: str, panel: str = "dataset"
-) -> Figure:
-    """History over epochs: a panel for each value of `panel`, and a line for each system and column.
+def curves(history: pd.DataFrame, columns: Mapping[str, str], title: str, ylabel: str) -> Figure:
+    """History over epochs: a panel for each data set, and a line for each system and column.
 
     `columns` maps a column to its name in the legend.
     """
-    panels = dict(list(history.groupby(panel, sort=False)))
+    panels = dict(list(history.groupby("dataset", sort=False)))
     fig, axes = figure(title, "epoch", ylabel, [str(name) for name in panels])
+    entries, styles = {}, {}
     for ax, rows in zip(axes, panels.values(), strict=True):
         systems = list(rows.groupby("system", sort=False))
         for index, (system, own) in enumerate(systems):
             for style, (column, label) in enumerate(columns.items()):
                 shade = (index if len(systems) > 1 else style) % len(COLOURS)
-                name = f"{system}, {label}" if len(systems) > 1 else label
-                look = {"color": COLOURS[shade], "marker": MARKERS[shade], "linestyle": LINES[style]}
-                ax.plot(own["epoch"], own[column], label=name.removesuffix(", "), **look)
+                look: dict[str, Any] = {"color": COLOURS[shade], "marker": MARKERS[shade]}
+                (line,) = ax.plot(own["epoch"], own[column], linestyle=LINES[style], **look)
+                entries.setdefault(str(system) if len(systems) > 1 else label, line)
+                if len(systems) > 1 and len(columns) > 1:
+                    styles[label] = Line2D([], [], color="grey", linestyle=LINES[style])
+        if len(systems) == 1:
+            ax.set_title(f"{systems[0][0]} on {ax.get_title()}")
         ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    _legend(fig)
+    _legend(fig, entries | styles)
     for ax in axes[1:]:
         ax.sharey(axes[0])
     axes[0].autoscale()
+    return fig
+
+
+def histograms(values: pd.DataFrame, title: str, xlabel: str, bins: Sequence[float]) -> Figure:
+    """An outline of each column's distribution."""
+    fig, ax = figure(title, xlabel, "sentences")
+    for index, name in enumerate(values):
+        style = {"linestyle": LINES[index % len(LINES)], "linewidth": 1.8}
+        ax.hist(values[name], bins, histtype="step", label=name, **style)
+    ax.legend()
     return fig
 
 
@@ -105,5 +114,6 @@ def score_bars(
         ax.set_yticks(range(len(systems)), systems if ax is axes[0] else [""] * len(systems))
         ax.grid(axis="y", visible=False)
     if len(names) > 1:
-        _legend(fig)
+        handles, labels = axes[0].get_legend_handles_labels()
+        _legend(fig, dict(zip(labels, handles, strict=True)))
     return fig

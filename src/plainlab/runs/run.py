@@ -21,16 +21,15 @@ from IPython.display import Image, display
 
 from plainlab.data import catalog
 from plainlab.errors import PlainlabError
+from plainlab.metrics.scores import COLUMNS
 from plainlab.progress import note
 from plainlab.report.tables import to_csv
 from plainlab.runs import parameters
-from plainlab.runs.folder import DRAFT_VARIABLE, FORMAT, drafting, refuse_published
+from plainlab.runs.folder import DRAFT_VARIABLE, FORMAT, check_target, drafting
 from plainlab.storage import sha256
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-SCORE_COLUMNS = ["dataset", "system", "metric", "value", "low", "high", "n", "origin", "signature"]
 
 
 class Run:
@@ -57,8 +56,8 @@ class Run:
         self.notebook = notebook
         self.settings = SimpleNamespace(**values)
         self.folder = parameters.out_folder(values) / notebook
-        refuse_published(self.folder)
-        self.scores = pd.DataFrame(columns=SCORE_COLUMNS)
+        check_target(self.folder)
+        self.scores = pd.DataFrame(columns=COLUMNS)
         self._own_files = {
             name: [f"sha256:{sha256(path)}" for path in paths]
             for name, paths in parameters.own_files(values).items()
@@ -73,7 +72,7 @@ class Run:
 
     def add_scores(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Rows for scores.csv."""
-        both = pd.concat([self.scores, rows[SCORE_COLUMNS]]) if len(self.scores) else rows[SCORE_COLUMNS]
+        both = pd.concat([self.scores, rows[COLUMNS]]) if len(self.scores) else rows[COLUMNS]
         self.scores = both.drop_duplicates(["dataset", "system", "metric"], keep="last", ignore_index=True)
         return rows
 

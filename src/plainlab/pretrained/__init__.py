@@ -1,0 +1,1 @@
+"""Pretrained models, with transformers on PyTorch, for notebooks 04 and 05."""

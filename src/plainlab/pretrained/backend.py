@@ -1,0 +1,47 @@
+"""PyTorch and transformers, quiet, with models loaded in ways that run no code. Import both from here."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from plainlab.errors import PlainlabError
+from plainlab.frameworks import refuse_beside
+from plainlab.storage import sha256
+
+refuse_beside("tensorflow")
+os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+
+import torch  # noqa: E402
+import transformers  # noqa: E402
+from safetensors import SafetensorError  # noqa: E402
+
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
+
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+
+__all__ = ["DEVICE", "identity", "pretrained", "torch", "transformers"]
+
+
+def pretrained(kind: Any, name: str | Path, **options: Any) -> Any:
+    """`kind.from_pretrained`, by hub name or folder, from safetensors and without the model's own code."""
+    if "Model" in kind.__name__:
+        options["use_safetensors"] = True
+    try:
+        return kind.from_pretrained(name, trust_remote_code=False, **options)
+    except (OSError, ValueError, SafetensorError) as error:
+        reason = str(error).partition("\n")[0]
+        raise PlainlabError(
+            f"Could not load the model {name}: {reason} Check its name and the network, or name a folder "
+            "that holds it with safetensors weights."
+        ) from None
+
+
+def identity(name: str | Path) -> str:
+    """What tells one version of a model from another: a folder's checksum, or a hub model's commit."""
+    if Path(name).is_dir():
+        return sha256(Path(name))
+    pretrained(transformers.AutoConfig, name)
+    snapshot = Path(transformers.utils.cached_file(name, "config.json", local_files_only=True)).parent
+    return f"{name}@{snapshot.name}"

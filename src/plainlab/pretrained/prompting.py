@@ -1,0 +1,95 @@
+"""Candidate simplifications from several prompts, with and without intermediate definitions."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from plainlab import pieces
+from plainlab.pretrained.chat import Chat, Reply, answer
+from plainlab.text import sentences
+
+MOST_TERMS = 5
+SOURCE_TOKENS = 160  # a longer text is split, and its pieces are rewritten one by one
+TERMS_TOKENS, DEFINITION_TOKENS, OUTPUT_TOKENS = 40, 40, 200
+
+NAME_TERMS = """Copy up to five hard words or technical terms from the sentence, separated by commas.
+
+Sentence: "In 2 trials, prophylactic antibiotics reduced the incidence of sepsis in neonates."
+Hard words: prophylactic, incidence, sepsis, neonates"""
+DEFINE = "Define this scientific term in one short and simple sentence."
+OPENING = 'Simple version: "'  # starting the answer for the model leaves no room for chatter
+
+
+@dataclass(frozen=True)
+class Candidates:
+    outputs: dict[str, list[str]]  # by prompt
+    cut: dict[str, list[bool]]  # whether each output ran into the length limit
+    definitions: pd.DataFrame  # source, term, definition
+
+
+def terms_in(reply: str, source: str) -> list[str]:
+    """The first few terms of a reply that really stand in the source."""
+    named = dict.fromkeys(
+        part.strip(" .\"'*").removeprefix("and ").lower() for part in re.split("[,;]", reply)
+    )
+    wordy = [term for term in named if re.search("[a-z]{2}", term) and len(term.split()) <= 4]
+    return [term for term in wordy if re.search(rf"\b{re.escape(term)}\b", source.lower())][:MOST_TERMS]
+
+
+def unquote(reply: str) -> str:
+    """A reply less the quotation mark that closes OPENING's, and whatever follows that."""
+    depth = 1
+    for mark in re.finditer('"', reply):
+        depth += 1 if reply[mark.start() - 1 : mark.start()] in ("", " ", "(") else -1
+        if not depth:
+            return reply[: mark.start()].strip()
+    return reply
+
+
+def define_terms(chat: Chat, sources: list[str]) -> dict[str, dict[str, str]]:
+    """Each source's hard terms with their definitions, both by the model. A term is defined once."""
+    requests = [(request(NAME_TERMS, source, {}), "Hard words:") for source in sources]
+    replies = answer(chat, requests, TERMS_TOKENS, "Naming hard terms")
+    terms = [terms_in(reply, source) for (reply, _), source in zip(replies, sources, strict=True)]
+    distinct = sorted({term for own in terms for term in own})
+    requests = [(f"{DEFINE}\n\n{term}", f"{term} means") for term in distinct]
+    replies = answer(chat, requests, DEFINITION_TOKENS, "Defining them")
+    meanings = {
+        term: sentences(reply)[0] for term, (reply, _) in zip(distinct, replies, strict=True) if reply
+    }
+    return {s: {t: meanings[t] for t in own if t in meanings} for s, own in zip(sources, terms, strict=True)}
+
+
+def request(instruction: str, source: str, definitions: Mapping[str, str]) -> str:
+    """The text that the model is asked, with any definitions before the sentence."""
+    lines = "".join(f"- {term} means {meaning}\n" for term, meaning in definitions.items())
+    return f"{instruction}\n\n" + (f"Definitions:\n{lines}\n" if lines else "") + f'Sentence: "{source}"'
+
+
+def candidates(chat: Chat, sources: Sequence[str], instructions: Mapping[str, str]) -> Candidates:
+    """An output from each instruction as it is, and one through definitions, named <name>+definitions."""
+
+    def fits(text: str) -> bool:
+        return chat.count(text) <= SOURCE_TOKENS
+
+    defined = define_terms(
+        chat, sorted({piece for source in sources for piece in pieces.split(source, fits)})
+    )
+
+    def rewrite(name: str, instruction: str, definitions: Mapping[str, Mapping[str, str]]) -> None:
+        def model(texts: list[str]) -> list[Reply]:
+            requests = [(request(instruction, text, definitions.get(text, {})), OPENING) for text in texts]
+            return [
+                (unquote(text), cut) for text, cut in answer(chat, requests, OUTPUT_TOKENS, f"Prompt {name}")
+            ]
+
+        made.outputs[name], made.cut[name] = pieces.rewrite(sources, fits, model)
+
+    rows = [(source, *entry) for source, own in defined.items() for entry in own.items()]
+    made = Candidates({}, {}, pd.DataFrame(rows, columns=["source", "term", "definition"]))
+    for name, instruction in instructions.items():
+        rewrite(name, instruction, {})
+        rewrite(f"{name}+definitions", instruction, defined)
+    return made

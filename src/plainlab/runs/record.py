@@ -1,0 +1,70 @@
+"""Scoring a set of systems and putting their scores, outputs and run files in the run."""
+
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from plainlab.data.simpletext import run_name, task3_run
+from plainlab.data.splits import Splits
+from plainlab.metrics.scores import score_mean, score_simplification, score_translation, with_baseline
+from plainlab.rules import rule_outputs
+from plainlab.runs.run import Run
+
+Outputs = Mapping[str, Sequence[str]]
+
+
+def with_references(
+    texts: pd.DataFrame, outputs: Outputs
+) -> tuple[list[str], dict[str, list[str]], list[list[str]]]:
+    """The sources, outputs and references of just the texts that have a reference."""
+    rows = [row for row, references in enumerate(texts["references"]) if references]
+    kept = {system: [own[row] for row in rows] for system, own in outputs.items()}
+    return list(texts["source"].iloc[rows]), kept, list(texts["references"].iloc[rows])
+
+
+def _predictions(run: Run, data: Splits, outputs: Outputs) -> None:
+    sources = list(data.test["source"])
+    for system, texts in with_baseline(sources, outputs).items():
+        run.add_predictions(data.name, system, data.test["id"], sources, texts)
+
+
+def simplifications(run: Run, data: Splits, outputs: Outputs, level: str) -> pd.DataFrame:
+    """Score outputs for the test texts beside `copy` and the rules, and write each system's Task 3 run."""
+    sources = list(data.test["source"])
+    for system, texts in outputs.items():
+        name = run_name(run.settings.run_id, system)
+        run.add_submission(f"{name}-{level}", task3_run(data.test, texts, name, level))
+    systems = {**rule_outputs(sources, level), **outputs}
+    _predictions(run, data, systems)
+    if any(data.test["references"]):
+        return run.add_scores(score_simplification(data.name, *with_references(data.test, systems)))
+    return run.add_scores(score_simplification(data.name, sources, systems, None))
+
+
+def translations(run: Run, data: Splits, outputs: Outputs) -> None:
+    """Keep outputs for the test texts, and score those that have a reference beside `copy`."""
+    _predictions(run, data, outputs)
+    if any(data.test["references"]):
+        run.add_scores(score_translation(data.name, *with_references(data.test, outputs)))
+
+
+def cut_off(run: Run, data: Splits, cut: Mapping[str, Sequence[bool]]) -> None:
+    """The percentage of each system's outputs that ran into the length limit without ending."""
+    for system, flags in cut.items():
+        run.add_scores(
+            score_mean(data.name, system, "hit_limit", (100.0 * flag for flag in flags), "percent")
+        )
+
+
+def examples(data: Splits, outputs: Outputs, count: int = 3, characters: int = 300) -> pd.DataFrame:
+    """The start of the first few sources, each above its first reference and every system's output."""
+    rows = []
+    for row, (id_, source, references) in enumerate(
+        data.test[["id", "source", "references"]].head(count).values
+    ):
+        texts = {"source": source} | ({"reference": references[0]} if references else {})
+        texts |= {system: own[row] for system, own in outputs.items()}
+        rows += [
+            (id_, name, text[:characters] + "…" * (len(text) > characters)) for name, text in texts.items()
+        ]
+    return pd.DataFrame(rows, columns=["id", "", "text"]).set_index(["id", ""])
