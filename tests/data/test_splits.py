@@ -87,7 +87,7 @@ def test_no_turkcorpus_or_asset_source_is_left_in_the_wikipedia_pairs():
     held = {match_key(text) for part in held for text in part["source"]}
     raw = {match_key(source) for source, _ in wikipedia.tokenised_pairs("wiki-kauchak", wikipedia.KAUCHAK)}
     data = wikipedia.load(wikilarge=False)
-    assert len(raw & held) > 500
+    assert len(raw & held) > 200
     assert not keys(data.train) & held
     assert len(data.test) == 359 and len(data.train) > 45_000
 

@@ -18,8 +18,9 @@ from plainlab.seq2seq.padding import losses
 from plainlab.seq2seq.training import Recipe, objective, summary, tally
 from plainlab.seq2seq.vocabulary import END, PAD, START, UNKNOWN, Vocabulary
 
+pytestmark = pytest.mark.filterwarnings("ignore:Layer .* was passed an input with a mask")
 TAGGERS = ["tagger-bilstm", "tagger-lstm"]
-RECIPE = Recipe(max_length=50, epochs=4, batch_size=8, learning_rate=0.01)
+RECIPE = Recipe(max_length=50, epochs=8, batch_size=8, learning_rate=0.005)
 
 
 def tagger(both_ways, source_words, target_words, width=32):
@@ -45,8 +46,7 @@ def test_learns_eight_pairs_and_stops_also_after_reloading(name, tmp_path):
     assert model.history["valid_word_loss"].iloc[-1] < 0.2
     copy = load(shutil.copytree(model.folder, tmp_path / "elsewhere"))
     (copy.folder / "note.txt").write_text("so that no output comes from the cache")
-    expected = TARGETS.copy()
-    assert generate(model, SOURCES) == generate(copy, SOURCES) == (expected, [False] * 8)
+    assert generate(model, SOURCES) == generate(copy, SOURCES) == (TARGETS, [False] * 8)
 
 
 @pytest.mark.parametrize("name", ["bigru", "tagger-bilstm"])

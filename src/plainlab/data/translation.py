@@ -19,12 +19,15 @@ DIRECTIONS = {"both": ["forward", "backward"], "forward": ["forward"], "backward
 RANGE = "<range>"  # this verse's text stands in the verse before it
 
 
+def _listed(text: str) -> list[str]:
+    return [text]
+
+
 def _pairs(ids: list[str], sources: list[str], targets: list[str]) -> pd.DataFrame:
     """Normalised pairs, each once, without those that lack a side."""
     table = pd.DataFrame({"id": ids, "source": map(normalise, sources), "target": map(normalise, targets)})
     table = table[(table["source"] != "") & (table["target"] != "")].drop_duplicates(["source", "target"])
-    references = [[target] for target in table["target"]]
-    return table[["id", "source"]].assign(references=references).reset_index(drop=True)
+    return table[["id", "source"]].assign(references=table["target"].map(_listed)).reset_index(drop=True)
 
 
 def single_verses(lines: list[str]) -> list[str]:
@@ -56,9 +59,7 @@ def backward(data: Splits, name: str) -> Splits:
     """The same splits, to translate the other way."""
 
     def swap(pairs: pd.DataFrame) -> pd.DataFrame:
-        return pairs.assign(
-            source=pairs["references"].str[0], references=[[text] for text in pairs["source"]]
-        )
+        return pairs.assign(source=pairs["references"].str[0], references=pairs["source"].map(_listed))
 
     return Splits(name, swap(data.test), swap(data.train), swap(data.valid))
 
@@ -101,4 +102,4 @@ def load(settings: SimpleNamespace) -> list[Splits]:
 def texts_to_translate(path: Path) -> pd.DataFrame:
     """A user's texts, with any references spelled as the models spell."""
     texts = read_texts(path)
-    return texts.assign(references=[list(map(normalise, own)) for own in texts["references"]])
+    return texts.assign(references=texts["references"].map(lambda own: list(map(normalise, own))))

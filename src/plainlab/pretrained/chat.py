@@ -1,8 +1,8 @@
 """An instruction model that answers many requests at once, greedily."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 from plainlab import pieces
@@ -58,7 +58,8 @@ def continue_line(chat: Chat, prompts: list[list[int]], limit: int) -> list[Repl
 
     The start that all prompts share is read once, and a finished row leaves the batch.
     """
-    shared = len(os.path.commonprefix([prompt[:-1] for prompt in prompts]))  # type: ignore[type-var]  # noqa: RUF071
+    columns = zip(*(prompt[:-1] for prompt in prompts), strict=False)
+    shared = len(list(takewhile(lambda column: len(set(column)) == 1, columns)))
     cache = transformers.DynamicCache(config=chat.network.config)
     if shared:
         chat.network(torch.tensor([prompts[0][:shared]], device=DEVICE), cache=cache, logits_to_keep=1)

@@ -107,8 +107,8 @@ def train_model(shape: Shape, data: Splits, schedule: Schedule) -> Simplifier:
 def load(folder: Path | str) -> Simplifier:
     """A saved model."""
     found = saved.description(Path(folder), KIND)
-    facts = [found[name] for name in ("dataset", "pairs", "weights", "best_epoch", "history")]
-    return Simplifier(Shape(**found["shape"]), *facts, Path(folder))
+    facts = {name: found[name] for name in ("dataset", "pairs", "weights", "best_epoch", "history")}
+    return Simplifier(Shape(**found["shape"]), folder=Path(folder), **facts)
 
 
 def generate(model: Simplifier, texts: Sequence[str]) -> tuple[list[str], list[bool]]:

@@ -14,7 +14,7 @@ from matplotlib.ticker import MaxNLocator
 COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#222222", "#56B4E9", "#D55E00"]  # Okabe and Ito
 MARKERS = ["o", "s", "^", "D", "v", "P", "X"]
 HATCHES = ["", "//", "..", "xx", "\\\\", "oo", "--"]
-LINES = ["-", "--", ":", "-."]
+LINES: list[Any] = ["-", "--", ":", "-."]
 
 matplotlib.rcParams.update(
     {
@@ -56,7 +56,8 @@ def curves(history: pd.DataFrame, columns: Mapping[str, str], title: str, ylabel
     """
     panels = dict(list(history.groupby("dataset", sort=False)))
     fig, axes = figure(title, "epoch", ylabel, [str(name) for name in panels])
-    entries, styles = {}, {}
+    entries: dict[str, Any] = {}
+    styles = {}
     for ax, rows in zip(axes, panels.values(), strict=True):
         systems = list(rows.groupby("system", sort=False))
         for index, (system, own) in enumerate(systems):
@@ -68,7 +69,7 @@ def curves(history: pd.DataFrame, columns: Mapping[str, str], title: str, ylabel
                 if len(systems) > 1 and len(columns) > 1:
                     styles[label] = Line2D([], [], color="grey", linestyle=LINES[style])
         if len(systems) == 1:
-            ax.set_title(f"{systems[0][0]} on {ax.get_title()}")
+            ax.set_title(f"{systems[0][0]!s} on {ax.get_title()}")
         ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     _legend(fig, entries | styles)
     for ax in axes[1:]:

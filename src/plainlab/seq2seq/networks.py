@@ -31,7 +31,7 @@ class EncoderDecoder(keras.Model):
         super().__init__()
         if width % (2 * HEADS):
             raise PlainlabError(f"width must be a multiple of {2 * HEADS}, not {width}.")
-        self._config = {"source_words": source_words, "target_words": target_words}
+        self._config: dict[str, Any] = {"source_words": source_words, "target_words": target_words}
         self._config |= {"width": width, "dropout": dropout, **shape}
         self.width = width
         spread = [keras.initializers.RandomNormal(stddev=0.5) for _ in range(2)]
@@ -107,25 +107,31 @@ class Attention(keras.Layer):
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.to_queries, self.to_memory, self.to_output = Dense(width), Dense(2 * width), Dense(width)
+        self.to_queries, self.to_memory = Dense(width), Dense(2 * width)
+        self.to_output = Dense(width, kernel_initializer="zeros")
         self.built = True
 
     def remember(self, vectors: tf.Tensor) -> list[tf.Tensor]:
         return [_heads(half) for half in tf.split(self.to_memory(vectors), 2, -1)]
 
     def read(self, vectors: tf.Tensor, memory: list[tf.Tensor], visible: tf.Tensor) -> tf.Tensor:
-        mixed = tf.transpose(attend(_heads(self.to_queries(vectors)), *memory, visible), [0, 2, 1, 3])
+        keys, values = memory
+        mixed = tf.transpose(attend(_heads(self.to_queries(vectors)), keys, values, visible), [0, 2, 1, 3])
         return self.to_output(tf.reshape(mixed, [tf.shape(vectors)[0], -1, vectors.shape[-1]]))
 
 
 class Block(keras.Layer):
-    """Self-attention, attention to the source in a decoder, and a ReLU network, each normalised first."""
+    """Self-attention, attention to the source in a decoder, and a ReLU network, each normalised first.
+
+    The last layer of each starts at zero, so a new block changes nothing and needs no warm-up.
+    """
 
     def __init__(self, width: int, dropout: float, decoder: bool, name: str) -> None:
         super().__init__(name=name)
         self.own, self.cross = Attention(width), Attention(width) if decoder else None
         self.norms = [keras.layers.LayerNormalization() for _ in range(3 if decoder else 2)]
-        self.widen, self.narrow = Dense(4 * width, activation="relu"), Dense(width)
+        self.widen = Dense(4 * width, activation="relu")
+        self.narrow = Dense(width, kernel_initializer="zeros")
         self.drop = keras.layers.Dropout(dropout)
         self.built = True
 
