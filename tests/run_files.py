@@ -12,7 +12,7 @@ def values(folder, dataset):
 
 
 def outputs(folder, dataset, system):
-    rows = map(json.loads, (folder / "predictions.jsonl").read_text().splitlines())
+    rows = map(json.loads, (folder / "predictions.jsonl").read_text("utf-8").splitlines())
     return [row["output"] for row in rows if (row["dataset"], row["system"]) == (dataset, system)]
 
 

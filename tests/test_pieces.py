@@ -46,3 +46,7 @@ def test_an_epoch_holds_each_pair_once(lengths, size, epoch):
 
 def test_pad():
     assert pad([[1], [2, 3]], 9, 3).tolist() == [[1, 9, 9], [2, 3, 9]]
+
+
+def test_ethiopic_word_marks_are_places_to_break():
+    assert pieces.split("ሰላም፡ነው።ሰላም፡ነው።", lambda text: len(text) < 9) == ["ሰላም፡ ነው።"] * 2

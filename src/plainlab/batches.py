@@ -24,3 +24,8 @@ def pad(rows: Sequence[Sequence[int]], value: int, length: int = 1) -> np.ndarra
     for index, row in enumerate(rows):
         padded[index, : len(row)] = row
     return padded
+
+
+def batched(items: list, size: int) -> list[list]:
+    """The items in lists of `size`; the last may be shorter."""
+    return [items[start : start + size] for start in range(0, len(items), size)]

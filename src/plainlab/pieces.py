@@ -1,9 +1,12 @@
 """Rewriting texts of any length with a model that takes only short ones."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 
 from plainlab.errors import PlainlabError
 from plainlab.text import plain_spaces, sentences
+
+NO_SPACE_AFTER = re.compile(r"(?<=[፡።。，])(?=\S)")  # Ethiopic and Chinese marks that stand in place of one
 
 
 def split(text: str, fits: Callable[[str], bool]) -> list[str]:
@@ -11,6 +14,7 @@ def split(text: str, fits: Callable[[str], bool]) -> list[str]:
     text = plain_spaces(text)
     if not text or fits(text):
         return [text] if text else []
+    text = NO_SPACE_AFTER.sub(" ", text)
     units = (unit for sentence in sentences(text) for unit in _halves(sentence, fits))
     pieces: list[str] = []
     for unit in units:
@@ -50,8 +54,3 @@ def rewrite(
     results = dict(zip(distinct, model(distinct), strict=True))
     outputs = [plain_spaces(" ".join(results[piece][0] for piece in own)) for own in pieces]
     return outputs, [any(results[piece][1] for piece in own) for own in pieces]
-
-
-def batched(items: list, size: int) -> list[list]:
-    """The items in lists of `size`; the last may be shorter."""
-    return [items[start : start + size] for start in range(0, len(items), size)]

@@ -76,7 +76,7 @@ def test_scientific_splits_do_not_leak(profile, level):
 @pytest.mark.parametrize("profile", ["sample", pytest.param("full", marks=pytest.mark.real_data)])
 def test_translation_splits_do_not_leak_and_both_directions_share_them(profile):
     unset = dict.fromkeys(["input", "model", "test", "corpus", "max_train"])
-    forward, backward = translation.load(SimpleNamespace(profile=profile, direction="both", **unset))
+    (forward, backward), _ = translation.load(SimpleNamespace(profile=profile, direction="both", **unset))
     assert_no_leak(forward)
     assert list(backward.test["source"]) == [own[0] for own in forward.test["references"]]
 
@@ -94,7 +94,7 @@ def test_no_turkcorpus_or_asset_source_is_left_in_the_wikipedia_pairs():
 
 @pytest.mark.real_data
 def test_wikilarge_reads_like_its_validation_files():
-    data = wikipedia.for_turkcorpus(wikipedia.tokenised_pairs("wikilarge", [("*.src", "*.dst")]))
+    data = wikipedia.for_turkcorpus("wikilarge", wikipedia.tokenised_pairs("wikilarge", [("*.src", "*.dst")]))
     assert 0 < len(data.train) <= 992
     assert not data.train["source"].str.contains("-LRB-").any()
     assert_no_leak(data)
@@ -103,3 +103,41 @@ def test_wikilarge_reads_like_its_validation_files():
 def test_detokenise():
     tokens = "`` It is n't Lee 's , '' he said -LRB- 3\\/4 of $ 5 -RRB- ."
     assert wikipedia.detokenise(tokens) == "\"It isn't Lee's,\" he said (3/4 of $5)."
+
+
+def own_settings(**given):
+    unset = dict.fromkeys(["input", "model", "test", "corpus", "max_train"])
+    columns = {"source_column": "a", "target_column": "b", "direction": "forward", "profile": "full"}
+    return SimpleNamespace(**unset | columns | given)
+
+
+def test_the_texts_to_translate_leave_the_corpus_and_every_test_row_is_kept(tmp_path):
+    (tmp_path / "corpus.csv").write_text("a,b\n" + "".join(f"word {n},mot {n}\n" for n in range(50)))
+    (tmp_path / "test.csv").write_text("a,b\nbank,rive\nbank,banque\nbank,rive\n")
+    (tmp_path / "input.txt").write_text("".join(f"Word {n}.\n" for n in range(10)))
+    files = {name: next(tmp_path.glob(f"{name}.*")) for name in ("corpus", "test", "input")}
+    (data,), texts = translation.load(own_settings(**files))
+    assert len(data.train) + len(data.valid) == 40 and len(texts.test) == 10
+    assert list(data.test["references"]) == [["rive", "banque"]] * 3
+
+
+@pytest.mark.parametrize(
+    ("given", "cure"),
+    [
+        ({"model": "m", "corpus": "c"}, "not trained again"),
+        ({"model": "m"}, "something to translate"),
+        ({"input": "i"}, "give a `corpus`"),
+        ({"corpus": "c", "input": "i", "direction": "both"}, "one way only"),
+        ({"direction": "forwards"}, "Did you mean 'forward'"),
+    ],
+)
+def test_files_that_do_not_go_together_are_refused(given, cure):
+    with pytest.raises(PlainlabError, match=cure):
+        translation.load(own_settings(**given))
+
+
+def test_sentences_to_train_on_and_documents_to_simplify_are_refused(tmp_path):
+    (tmp_path / "train.csv").write_text("source,reference\nIt aches.,It hurts.\n")
+    (tmp_path / "input.txt").write_text("It aches. Take two. Call us. Rest well.")
+    with pytest.raises(PlainlabError, match=r"holds sentences and .* holds documents"):
+        simplification.own_or(None, [tmp_path / "train.csv"], tmp_path / "input.txt")

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plainlab.data import agarwal, catalog, spelling, toy, translation
+from plainlab.data import agarwal, catalog, parallel, spelling, toy
 from plainlab.errors import PlainlabError
 
 
@@ -13,7 +13,7 @@ from plainlab.errors import PlainlabError
     ("text", "words"),
     [
         ("showeena’o, showeena'o.", ["showeena'o", ",", "showeena'o", "."]),
-        ("xaa’’oo", ["xaa''oo"]),
+        ("xaa’’oo ta’’ ’ana", ["xaa''oo", "ta''", "'ana"]),
         ("na7a de7iya 7aa", ["na7a", "de7iya", "7aa"]),
         ("ind-inde 2.5 mg,daily", ["ind-inde", "2.5", "mg", ",", "daily"]),
         ("ሰላም። नमस्ते", ["ሰላም", "።", "नमस्ते"]),
@@ -33,7 +33,7 @@ def test_the_rules_on_real_kafi_noonoo():
     raw = " ".join(
         re.findall("<para>(.*?)</para>", catalog.file("udhr", "udhr_028.xml").read_text("utf-8"), re.S)
     )
-    pairs = translation.udhr()
+    pairs = parallel.udhr()
     words = [word for text in pairs["source"] for word in spelling.words(text)]
     assert "".join(words) == "".join(
         re.sub("[’‘]", "'", raw).split()
@@ -47,12 +47,12 @@ def test_the_rules_on_real_kafi_noonoo():
 
 
 def test_a_verse_that_holds_the_next_one_is_dropped():
-    assert translation.single_verses(["a", "b c", "<range>", "d"]) == ["a", "", "", "d"]
+    assert parallel.single_verses(["a", "b c", "<range>", "d"]) == ["a", "", "", "d"]
 
 
 @pytest.mark.real_data
 def test_gofa_verses_stand_beside_their_english():
-    verses = translation.bible("gof").set_index("id")
+    verses = parallel.bible("gof").set_index("id")
     assert 7800 < len(verses) <= 7893
     assert (
         "Abraham" in verses.loc["MAT 1:2", "references"][0] and "Abraham" in verses.loc["MAT 1:2", "source"]

@@ -12,7 +12,7 @@ from plainlab.batches import pad
 from plainlab.errors import PlainlabError
 from plainlab.seq2seq.backend import keras, tf
 from plainlab.seq2seq.decoding import greedy
-from plainlab.seq2seq.model import TRANSLATOR, generate, load, train_model
+from plainlab.seq2seq.model import TRANSLATOR, check_direction, generate, load, train_model
 from plainlab.seq2seq.networks import ARCHITECTURES, translator
 from plainlab.seq2seq.padding import losses
 from plainlab.seq2seq.training import Recipe, objective, summary, tally
@@ -99,9 +99,10 @@ def test_the_loss_is_the_sum_of_its_two_parts():
 
 
 def test_a_model_that_reads_its_source_suffers_from_a_wrong_one():
-    right, wrong = (losses(trained("tagger-bilstm"), list(PAIRS.items()), flag) for flag in (False, True))
-    assert len(right) == len(wrong) == 8
-    assert right["word_loss"].mean() < 0.2 < 2 < wrong["word_loss"].mean()
+    twice = sorted(list(PAIRS.items()) * 2)  # as with two references for each source
+    right, wrong = (losses(trained("tagger-bilstm"), twice, flag) for flag in (False, True))
+    assert len(right) == len(wrong) == 16
+    assert right["word_loss"].mean() < 0.2 < 1 < wrong["word_loss"].min()
 
 
 def test_a_long_text_is_split_and_none_of_it_is_lost():
@@ -163,6 +164,20 @@ def test_vocabulary_keeps_the_commonest_words_and_never_reads_text_as_control():
     vocabulary = Vocabulary.fit(["Na7a na7a, xaa’oo.", "na7a xaa'oo"], size=2, lower=True)
     assert vocabulary.words[4:] == ["na7a", "xaa'oo"]
     assert vocabulary.encode("NA7A <end>") == [4, UNKNOWN, UNKNOWN, UNKNOWN]
+
+
+def test_an_unknown_word_is_never_guessed_right():
+    logits = np.eye(9, dtype="float32")[None, [UNKNOWN, 5]]
+    assert tally(logits, np.array([[UNKNOWN, 5]])).numpy()[0, [0, 2]].tolist() == [2, 1]
+
+
+def test_pairs_the_wrong_way_round_are_refused():
+    pairs = splits().test
+    check_direction(trained("bigru"), pairs)
+    with pytest.raises(PlainlabError, match="goes the other way"):
+        check_direction(
+            trained("bigru"), pairs.assign(source=TARGETS, references=[[text] for text in SOURCES])
+        )
 
 
 def test_pytorch_is_not_loaded():

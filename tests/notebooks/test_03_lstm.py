@@ -19,10 +19,10 @@ def test_the_loss_falls_through_padding_and_the_output_is_nonsense(sample_run):
 
 def test_task_3_run_files(sample_run):
     folder = sample_run("03")
-    sentences = submission(folder, "plainlab_task3_paper-paper-bilstm-sentences")
+    sentences = submission(folder, "plainlab_task3_lstm-paper-bilstm-sentences")
     assert [row["snt_id"] for row in sentences] == list(sample.sentences().query("split == 'test'")["id"])
     assert [row["simplified_snt"] for row in sentences] == outputs(folder, "sample-sentences", "paper-bilstm")
-    documents = submission(folder, "plainlab_task3_paper-paper-lstm-documents")
+    documents = submission(folder, "plainlab_task3_lstm-paper-lstm-documents")
     assert {tuple(row) for row in documents} == {("run_id", "manual", "abs_id", "simplified_abs")}
 
 
@@ -34,7 +34,7 @@ def test_a_saved_model_gives_the_same_outputs_in_the_layout_of_2025(sample_run, 
     ]
     (tmp_path / "input.json").write_text(json.dumps(records))
     folder = run_with("03", model=earlier / "models/paper-bilstm", input=tmp_path / "input.json")
-    written = submission(folder, "plainlab_task3_paper-paper-bilstm-sentences")
+    written = submission(folder, "plainlab_task3_lstm-paper-bilstm-sentences")
     assert [row.pop("prediction") for row in written] == outputs(earlier, "sample-sentences", "paper-bilstm")
-    assert written == [record | {"run_id": "plainlab_task3_paper-paper-bilstm"} for record in records]
+    assert written == [record | {"run_id": "plainlab_task3_lstm-paper-bilstm"} for record in records]
     assert "sari" not in values(folder, "user")

@@ -40,7 +40,7 @@ def test_the_run_folder_is_whole(notebook, sample_run):
     for picture in folder.glob("*.png"):
         pixels = imread(picture)[..., :3]
         assert (pixels.std(axis=-1) > 0.1).mean() > 0.001, f"{picture.name} has nothing drawn in colour"
-    lines = [json.loads(line) for line in (folder / "predictions.jsonl").read_text().splitlines()]
+    lines = [json.loads(line) for line in (folder / "predictions.jsonl").read_text("utf-8").splitlines()]
     assert {tuple(line) for line in lines} == {("dataset", "system", "id", "source", "output")}
     assert "<img" in (folder / f"{notebook.stem}.html").read_text(encoding="utf-8")
     cells = nbformat.read(folder / notebook.name, 4).cells

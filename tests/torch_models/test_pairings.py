@@ -102,3 +102,10 @@ def test_stops_early_and_returns_to_the_best_epoch(tmp_path):
 
 def test_tensorflow_is_not_loaded():
     assert "tensorflow" not in sys.modules
+
+
+@pytest.mark.parametrize("pairing", ["bert", "gpt2"])
+def test_a_copy_comes_back_as_it_was_written(pairing):
+    text = """In 1990, 25 adults' "low" 2.5 mg dose (1,200 a day) cut Lee's COVID-19 by 5%."""
+    side, _ = pairings.sides(tiny(pairing))
+    assert side.decode(side.encode([text])[0][1:], text) == text

@@ -16,7 +16,7 @@ def test_batched_replies_equal_stock_generate_one_by_one(assistant):
     requests = [("Name a colour.", ""), ("What is the capital of France? Answer briefly.", "It is")]
     requests += [("Write a long story about a goat.", ""), ("List three fruits.", "1.")]
     prompts = [chat.encode(assistant, *request) for request in requests]
-    replies = chat.continue_line(assistant, prompts, 16)
+    replies = chat.complete(assistant, prompts, 16, lambda text: "\n" in text.lstrip())
     for prompt, (reply, _) in zip(prompts, replies, strict=True):
         stock = assistant.network.generate(torch.tensor([prompt]), max_new_tokens=16, do_sample=False)
         text = assistant.tokenizer.decode(stock[0, len(prompt) :], skip_special_tokens=True)
@@ -55,6 +55,10 @@ def test_terms_must_stand_in_the_source():
         ('We call it "sepsis." It is bad."', 'We call it "sepsis." It is bad.'),
         ('"Sepsis" is bad."', '"Sepsis" is bad.'),
         ("It never closes.", "It never closes."),
+        ('The 12" pipe was cut."', 'The 12" pipe was cut.'),
+        ('He said:"stop" and left.” Is that better?', 'He said:"stop" and left.'),
+        ('It helps".\n\nI hope that helps.', "It helps"),
+        ('One paragraph.\n\nAnd another."', "One paragraph.\n\nAnd another."),
     ],
 )
 def test_chatter_after_the_answer_is_dropped(reply, output):

@@ -2,11 +2,11 @@
 
 import ast
 import json
-from pathlib import Path
 
 import pandas as pd
 
 from plainlab.data import catalog
+from plainlab.data.files import read_lines
 from plainlab.errors import unknown
 
 # Each data set's splits, with the part of the file names that stands for each.
@@ -38,8 +38,8 @@ def load(dataset: str, split: str) -> pd.DataFrame:
         rows = _cochrane(f"docs_{stem}")
         references = [[simple] for simple in rows["simple"]]
         return pd.DataFrame({"id": rows["pair_id"], "source": rows["complex"], "references": references})
-    sources = _lines(catalog.file(dataset, f"{stem}.orig"))
-    columns = map(_lines, catalog.files(dataset, f"{stem}.simp.*"))
+    sources = read_lines(catalog.file(dataset, f"{stem}.orig"))
+    columns = map(read_lines, catalog.files(dataset, f"{stem}.simp.*"))
     ids = [str(line) for line in range(1, len(sources) + 1)]
     references = [list(own) for own in zip(*columns, strict=True)]
     return pd.DataFrame({"id": ids, "source": sources, "references": references})
@@ -57,21 +57,19 @@ def published_outputs(dataset: str) -> dict[str, list[str]]:
         files[path.parent.name.replace("TS_T5_", "t5-")] = path
     if dataset == "turkcorpus":
         files |= {system: catalog.file("outputs-agarwal", name) for system, name in _AGARWAL.items()}
-    outputs = {system: _lines(path) for system, path in files.items()}
+    outputs = {system: read_lines(path) for system, path in files.items()}
     if dataset == "asset":
         for path in catalog.files("outputs-gpt35", "*.jsonl"):
             _, _, prompt, *_, seed = path.stem.split("_")
-            outputs[f"gpt-3.5-{prompt}-{seed}"] = [json.loads(line)["model_output"] for line in _lines(path)]
+            outputs[f"gpt-3.5-{prompt}-{seed}"] = [
+                json.loads(line)["model_output"] for line in read_lines(path)
+            ]
     return outputs
 
 
 def _check(dataset: str) -> None:
     if dataset not in SPLITS:
         raise unknown("benchmark", dataset, SPLITS)
-
-
-def _lines(path: Path) -> list[str]:
-    return path.read_text(encoding="utf-8").removesuffix("\n").split("\n")
 
 
 def _cochrane(name: str) -> pd.DataFrame:

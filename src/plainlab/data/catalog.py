@@ -13,7 +13,7 @@ from plainlab.storage import home, replacing, sha256
 
 ORIGIN = "https://raw.githubusercontent.com"
 
-# The hash of each file that this process has read, for run.json.
+# The version of each file and model that this process has read, for run.json.
 used: dict[str, str] = {}
 
 

@@ -1,17 +1,13 @@
 """What notebooks 03, 04 and 05 train and test on: the profile's data, or the user's in its place."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
-
-import pandas as pd
 
 from plainlab.data import benchmarks, sample
 from plainlab.data.inputs import read_pairs, read_texts
 from plainlab.data.simpletext import level_of
 from plainlab.data.splits import Splits, split, without_leaks
-
-LEVELS = ("sentences", "documents")
+from plainlab.errors import PlainlabError
 
 
 def scientific(profile: str, level: str) -> Splits:
@@ -34,15 +30,28 @@ def own_or(
 
     With only `input`, the pairs to train on are `default(level)`, unless no model `trains`.
     """
-    texts: pd.DataFrame | None = read_texts(input) if input else None
+    texts = read_texts(input) if input else None
     if train:
+        if not trains:
+            raise PlainlabError(
+                "A saved `model` is not trained again. Leave out `train`, or pass it as `input`."
+            )
         pairs = read_pairs(train)
-        return {level_of(pairs if texts is None else texts): split(pairs, "user", str(train[0]), texts)}
+        level = level_of(pairs)
+        if texts is not None and level_of(texts) != level:
+            raise PlainlabError(
+                f"{train[0]} holds {level} and {input} holds {level_of(texts)}, so an overlap between "
+                "them would go unseen. Train without `input`, then give `input` and the saved `model`."
+            )
+        return {level: split(pairs, "user", str(train[0]), texts)}
     if texts is None:
         return {}
     level = level_of(texts)
     if not trains:
         return {level: Splits("user", texts)}
     data = default(level)
-    parts = {"train": without_leaks(data.train, texts), "valid": without_leaks(data.valid, texts)}
-    return {level: replace(data, name="user", test=texts, **parts)}
+    return {
+        level: Splits(
+            "user", texts, without_leaks(data.train, texts), without_leaks(data.valid, texts), data.name
+        )
+    }

@@ -11,8 +11,9 @@ import regex
 from plainlab.text import plain_spaces
 
 APOSTROPHES = str.maketrans(dict.fromkeys("’‘ʼʻ`´′", "'"))
-WORD = regex.compile(r"\w+(?:(?:'+|-|(?<=\d)[.,](?=\d))\w+)*|\S")
-SPACE_TO_CLOSE = regex.compile(r" (?=[.,;:!?%)\]”።፣፤])|(?<=[(\[“]) ")
+WORD = regex.compile(r"'*\w+(?:(?:'+|-|(?<=\d)[.,:](?=\d))\w+)*'*|\S")
+SPACE_TO_CLOSE = regex.compile(r" (?=[.,;:!?%)\]”።፣፤፡])|(?<=[(\[“]) ")
+QUOTED = regex.compile(r'" ([^"]+?) "')
 
 
 def normalise(text: str) -> str:
@@ -21,10 +22,10 @@ def normalise(text: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    """Words and punctuation marks. Apostrophes, hyphens and digits stay inside their words."""
+    """Words and punctuation marks. Apostrophes, hyphens and digits stay with their words."""
     return WORD.findall(normalise(text))
 
 
 def join(tokens: list[str]) -> str:
     """Words and punctuation marks as running text."""
-    return SPACE_TO_CLOSE.sub("", " ".join(tokens))
+    return SPACE_TO_CLOSE.sub("", QUOTED.sub(r'"\1"', " ".join(tokens)))

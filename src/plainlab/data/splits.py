@@ -26,12 +26,17 @@ class Splits:
     test: pd.DataFrame
     train: pd.DataFrame = field(default_factory=no_pairs)
     valid: pd.DataFrame = field(default_factory=no_pairs)
+    lender: str | None = None  # the data set that `train` and `valid` come from, if it is another
+
+    @property
+    def trained_on(self) -> str:
+        return self.lender or self.name
 
     def sizes(self) -> pd.DataFrame:
         """The rows and the words in each part."""
         parts = {"train": self.train, "valid": self.valid, "test": self.test}
         rows = [
-            {"dataset": self.name, "split": name, "rows": len(part)}
+            {"dataset": self.name if name == "test" else self.trained_on, "split": name, "rows": len(part)}
             | _words("source", list(part["source"]))
             | _words("reference", [text for texts in part["references"] for text in texts])
             for name, part in parts.items()
@@ -45,9 +50,14 @@ def _words(side: str, texts: list[str]) -> dict[str, float]:
     return {f"words a {side}": round(len(words) / max(len(texts), 1), 1), f"{side} types": len(set(words))}
 
 
+def _texts(pairs: pd.DataFrame) -> list[list[str]]:
+    return [
+        [source, *references] for source, references in zip(pairs["source"], pairs["references"], strict=True)
+    ]
+
+
 def _keys(pairs: pd.DataFrame) -> list[set[str]]:
-    rows = zip(pairs["source"], pairs["references"], strict=True)
-    return [{match_key(text) or text for text in (source, *references)} for source, references in rows]
+    return [{match_key(text) or text for text in texts} for texts in _texts(pairs)]
 
 
 def without_leaks(pairs: pd.DataFrame, *held_out: pd.DataFrame) -> pd.DataFrame:
@@ -57,15 +67,14 @@ def without_leaks(pairs: pd.DataFrame, *held_out: pd.DataFrame) -> pd.DataFrame:
 
 
 def without_overlap(pairs: pd.DataFrame, held_out: pd.DataFrame, words: int = 8) -> pd.DataFrame:
-    """The pairs that share no run of so many words with a held-out source: no edited copy of one."""
+    """The pairs that share no run of so many words with a held-out text: no edited copy of one."""
 
     def runs(text: str) -> set[tuple[str, ...]]:
         tokens = "".join(char if char.isalnum() else " " for char in text.lower()).split()
         return set(zip(*(tokens[start:] for start in range(words)), strict=False))
 
-    taken = set().union(*map(runs, held_out["source"]))
-    rows = zip(pairs["source"], pairs["references"], strict=True)
-    clean = [all(taken.isdisjoint(runs(text)) for text in (source, *others)) for source, others in rows]
+    taken = set().union(*(runs(text) for texts in _texts(held_out) for text in texts))
+    clean = [all(taken.isdisjoint(runs(text)) for text in texts) for texts in _texts(pairs)]
     return pairs.loc[clean].reset_index(drop=True)
 
 
@@ -106,5 +115,4 @@ def split(
 
 def flatten(pairs: pd.DataFrame) -> list[tuple[str, str]]:
     """A (source, reference) for each reference."""
-    rows = zip(pairs["source"], pairs["references"], strict=True)
-    return [(source, reference) for source, references in rows for reference in references]
+    return [(source, reference) for source, *references in _texts(pairs) for reference in references]

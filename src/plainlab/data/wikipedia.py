@@ -35,18 +35,18 @@ def _wiki_auto() -> list[tuple[str, str]]:
     ]
 
 
-def for_turkcorpus(pairs: list[tuple[str, str]]) -> Splits:
+def for_turkcorpus(name: str, pairs: list[tuple[str, str]]) -> Splits:
     """Pairs to train on beside TurkCorpus, less every one that holds a sentence of it or an edit of one."""
     rows = [(str(n), source, [simple]) for n, (source, simple) in enumerate(dict.fromkeys(pairs)) if simple]
     valid, test = (benchmarks.load("turkcorpus", split) for split in ("valid", "test"))
     train = without_leaks(pd.DataFrame(rows, columns=["id", "source", "references"]), valid, test)
     return Splits(
-        "turkcorpus", test, without_overlap(train, pd.concat([valid, test])), without_leaks(valid, test)
+        "turkcorpus", test, without_overlap(train, pd.concat([valid, test])), without_leaks(valid, test), name
     )
 
 
 def load(wikilarge: bool) -> Splits:
     """WikiLarge, as in the paper, or the smaller open sets from which it was partly drawn."""
     if wikilarge:
-        return for_turkcorpus(tokenised_pairs("wikilarge-train", [("*.src", "*.dst")]))
-    return for_turkcorpus(tokenised_pairs("wiki-kauchak", KAUCHAK) + _wiki_auto())
+        return for_turkcorpus("wikilarge", tokenised_pairs("wikilarge-train", [("*.src", "*.dst")]))
+    return for_turkcorpus("wiki-kauchak+wiki-auto", tokenised_pairs("wiki-kauchak", KAUCHAK) + _wiki_auto())

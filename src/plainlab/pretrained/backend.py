@@ -4,11 +4,13 @@ import os
 from pathlib import Path
 from typing import Any
 
+from plainlab.data.catalog import used
 from plainlab.errors import PlainlabError
-from plainlab.frameworks import refuse_beside
+from plainlab.frameworks import refuse_beside, reuse_freed_memory
 from plainlab.storage import sha256
 
 refuse_beside("tensorflow")
+reuse_freed_memory()
 os.environ.setdefault("HF_HUB_VERBOSITY", "error")
 os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
 # Threads that spin while they wait make a run several times slower as soon as another program needs a core.
@@ -43,7 +45,10 @@ def pretrained(kind: Any, name: str | Path, **options: Any) -> Any:
 def identity(name: str | Path) -> str:
     """What tells one version of a model from another: a folder's checksum, or a hub model's commit."""
     if Path(name).is_dir():
-        return sha256(Path(name))
-    pretrained(transformers.AutoConfig, name)
-    snapshot = Path(transformers.utils.cached_file(name, "config.json", local_files_only=True)).parent
-    return f"{name}@{snapshot.name}"
+        version = f"sha256:{sha256(Path(name))}"
+    else:
+        pretrained(transformers.AutoConfig, name)
+        config = transformers.utils.cached_file(name, "config.json", local_files_only=True)
+        version = f"commit:{Path(config).parent.name}"
+    used[str(name)] = version
+    return version

@@ -1,13 +1,12 @@
 """An instruction model that answers many requests at once, greedily."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
-from plainlab import pieces
-from plainlab.batches import pad
-from plainlab.cache import cached_batches
+from plainlab.batches import batched, pad
+from plainlab.cache import cached_batches, code_of
 from plainlab.errors import PlainlabError
 from plainlab.pretrained.backend import DEVICE, identity, pretrained, torch, transformers
 
@@ -53,8 +52,8 @@ def encode(chat: Chat, request: str, opening: str) -> list[int]:
 
 
 @torch.inference_mode()
-def continue_line(chat: Chat, prompts: list[list[int]], limit: int) -> list[Reply]:
-    """Each prompt's greedy continuation, to the end of the line.
+def complete(chat: Chat, prompts: list[list[int]], limit: int, is_done: Callable[[str], bool]) -> list[Reply]:
+    """Each prompt's greedy continuation, until the model ends it or its text `is_done`.
 
     The start that all prompts share is read once, and a finished row leaves the batch.
     """
@@ -79,7 +78,7 @@ def continue_line(chat: Chat, prompts: list[list[int]], limit: int) -> list[Repl
         for row, (index, token) in enumerate(zip(unfinished, tokens[:, 0].tolist(), strict=True)):
             if token not in ends:
                 written[index].append(token)
-                if "\n" not in chat.tokenizer.decode(written[index]).lstrip():
+                if not is_done(chat.tokenizer.decode(written[index])):
                     going.append(row)
         if len(going) < len(unfinished):
             unfinished = [unfinished[row] for row in going]
@@ -89,19 +88,25 @@ def continue_line(chat: Chat, prompts: list[list[int]], limit: int) -> list[Repl
             cache.batch_select_indices(torch.tensor(going, device=DEVICE))
         mask = torch.nn.functional.pad(mask, (0, 1), value=1)
     texts = chat.tokenizer.decode(written, skip_special_tokens=True)
-    return [
-        (text.strip().partition("\n")[0].strip(), index in unfinished) for index, text in enumerate(texts)
-    ]
+    return [(text.strip(), index in unfinished) for index, text in enumerate(texts)]
 
 
-def answer(chat: Chat, requests: Sequence[tuple[str, str]], limit: int, label: str) -> list[Reply]:
-    """One line in reply to each (request, first words of the answer), of `limit` tokens at most."""
+def answer(
+    chat: Chat, requests: Sequence[tuple[str, str]], limit: int, is_done: Callable[[str], bool], label: str
+) -> list[Reply]:
+    """A reply to each (request, first words of the answer), of `limit` tokens at most."""
     prompts = [tuple(encode(chat, *request)) for request in requests]
     distinct = sorted(set(prompts), key=lambda prompt: (len(prompt), prompt))
 
     def reply(batch: list[tuple[int, ...]]) -> list[Reply]:
-        return continue_line(chat, [list(prompt) for prompt in batch], limit)
+        return complete(chat, [list(prompt) for prompt in batch], limit, is_done)
 
-    replies = cached_batches("replies", [chat.identity, limit], pieces.batched(distinct, BATCH), reply, label)
+    replies = cached_batches(
+        "replies",
+        [chat.identity, limit, code_of(is_done), is_done.__name__],
+        batched(distinct, BATCH),
+        reply,
+        label,
+    )
     by_prompt = dict(zip(distinct, replies, strict=True))
     return [(by_prompt[prompt][0], by_prompt[prompt][1]) for prompt in prompts]

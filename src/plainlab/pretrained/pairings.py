@@ -1,6 +1,7 @@
 """BERT and GPT-2 as the two halves of an EncoderDecoderModel."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from plainlab.batches import pad
@@ -61,9 +62,18 @@ class Side:
         )
         return [[self.start, *row, self.end] for row in rows]
 
-    def decode(self, ids: list[int]) -> str:
-        text = self.tokenizer.decode(ids, skip_special_tokens=True)
-        return self.tokenizer.clean_up_tokenization(text).strip()
+    def decode(self, ids: list[int], source: str) -> str:
+        """The text up to the end token. BERT's tokens do not say where spaces go, so the source decides."""
+        text = self.tokenizer.decode(ids[: ids.index(self.end)] if self.end in ids else ids).strip()
+        if self.tokenizer.cls_token_id is None or not text:
+            return text
+        words = text.split()
+        spaced = [words[0]]
+        for before, word in pairwise(words):
+            at_mark = not (before[-1].isalnum() and word[0].isalnum())
+            joined = at_mark and before + word in source and f"{before} {word}" not in source
+            spaced.append(word if joined else f" {word}")
+        return self.tokenizer.clean_up_tokenization("".join(spaced))
 
 
 def sides(shape: Shape) -> tuple[Side, Side]:
@@ -118,4 +128,4 @@ def greedy(network: Any, source: Side, target: Side, texts: list[str], limit: in
     tokens = {"decoder_start_token_id": target.start, "eos_token_id": target.end, "pad_token_id": target.end}
     config = transformers.GenerationConfig(max_length=limit, do_sample=False, use_cache=True, **tokens)
     rows = network.eval().generate(**inputs(source.encode(texts)), generation_config=config)[:, 1:].tolist()
-    return [(target.decode(row), target.end not in row) for row in rows]
+    return [(target.decode(row, text), target.end not in row) for row, text in zip(rows, texts, strict=True)]

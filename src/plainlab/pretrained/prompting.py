@@ -12,7 +12,7 @@ from plainlab.text import sentences
 
 MOST_TERMS = 5
 SOURCE_TOKENS = 160  # a longer text is split, and its pieces are rewritten one by one
-TERMS_TOKENS, DEFINITION_TOKENS, OUTPUT_TOKENS = 40, 40, 200
+TERMS_TOKENS, DEFINITION_TOKENS, OUTPUT_TOKENS = 32, 48, 200
 
 NAME_TERMS = """Copy up to five hard words or technical terms from the sentence, separated by commas.
 
@@ -38,27 +38,47 @@ def terms_in(reply: str, source: str) -> list[str]:
     return [term for term in wordy if re.search(rf"\b{re.escape(term)}\b", source.lower())][:MOST_TERMS]
 
 
+def _closing_quote(reply: str) -> int | None:
+    """Where OPENING's quotation closes: not at a quotation inside it, nor at the inch mark of 12"."""
+    depth = 0
+    for mark in re.finditer('["“”]', reply):
+        before, after = reply[: mark.start()][-1:], reply[mark.end() :]
+        if mark[0] == "“" or (mark[0] == '"' and before in ("", *" ([:—–")):
+            depth += 1
+        elif depth:
+            depth -= 1
+        elif before in ".!?" or after.lstrip(". ").startswith("\n"):
+            return mark.start()
+    return None
+
+
 def unquote(reply: str) -> str:
-    """A reply less the quotation mark that closes OPENING's, and whatever follows that."""
-    depth = 1
-    for mark in re.finditer('"', reply):
-        depth += 1 if reply[mark.start() - 1 : mark.start()] in ("", " ", "(") else -1
-        if not depth:
-            return reply[: mark.start()].strip()
-    return reply
+    """A reply less the mark that closes OPENING's quotation, and the chatter after it."""
+    return reply[: _closing_quote(reply + "\n")].strip()
+
+
+def _quote_is_closed(reply: str) -> bool:
+    return _closing_quote(reply) is not None
+
+
+def _line_is_done(reply: str) -> bool:
+    return "\n" in reply.lstrip()
+
+
+def _sentence_is_done(reply: str) -> bool:
+    return _line_is_done(reply) or len(sentences(reply)) > 1
 
 
 def define_terms(chat: Chat, sources: list[str]) -> dict[str, dict[str, str]]:
     """Each source's hard terms with their definitions, both by the model. A term is defined once."""
     requests = [(request(NAME_TERMS, source, {}), "Hard words:") for source in sources]
-    replies = answer(chat, requests, TERMS_TOKENS, "Naming hard terms")
+    replies = answer(chat, requests, TERMS_TOKENS, _line_is_done, "Naming hard terms")
     terms = [terms_in(reply, source) for (reply, _), source in zip(replies, sources, strict=True)]
     distinct = sorted({term for own in terms for term in own})
     requests = [(f"{DEFINE}\n\n{term}", f"{term} means") for term in distinct]
-    replies = answer(chat, requests, DEFINITION_TOKENS, "Defining them")
-    meanings = {
-        term: sentences(reply)[0] for term, (reply, _) in zip(distinct, replies, strict=True) if reply
-    }
+    replies = answer(chat, requests, DEFINITION_TOKENS, _sentence_is_done, "Defining them")
+    whole = zip(distinct, replies, strict=True)
+    meanings = {term: sentences(reply)[0] for term, (reply, cut) in whole if reply and not cut}
     return {s: {t: meanings[t] for t in own if t in meanings} for s, own in zip(sources, terms, strict=True)}
 
 
@@ -82,7 +102,8 @@ def candidates(chat: Chat, sources: Sequence[str], instructions: Mapping[str, st
         def model(texts: list[str]) -> list[Reply]:
             requests = [(request(instruction, text, definitions.get(text, {})), OPENING) for text in texts]
             return [
-                (unquote(text), cut) for text, cut in answer(chat, requests, OUTPUT_TOKENS, f"Prompt {name}")
+                (unquote(text), cut)
+                for text, cut in answer(chat, requests, OUTPUT_TOKENS, _quote_is_closed, f"Prompt {name}")
             ]
 
         made.outputs[name], made.cut[name] = pieces.rewrite(sources, fits, model)

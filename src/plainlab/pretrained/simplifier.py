@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from plainlab import pieces, saved
+from plainlab.batches import batched
 from plainlab.cache import cached, cached_batches
 from plainlab.data.splits import Splits, flatten
 from plainlab.errors import PlainlabError
@@ -35,6 +36,10 @@ class Simplifier:
     history: pd.DataFrame
     folder: Path
 
+    @property
+    def name(self) -> str:
+        return self.shape.pairing
+
 
 def _examples(
     pairs: pd.DataFrame, source: Side, target: Side, limit: int
@@ -60,7 +65,7 @@ def train_model(shape: Shape, data: Splits, schedule: Schedule) -> Simplifier:
         )
         if not (examples and valid):
             raise PlainlabError(
-                f"{data.name} has {len(examples)} training and {len(valid)} validation pairs within "
+                f"{data.trained_on} has {len(examples)} training and {len(valid)} validation pairs within "
                 f"{shape.max_tokens} tokens. Raise max_tokens, or give sentences in place of documents."
             )
         valid = sorted(valid[:: -(-len(valid) // len(data.valid))], key=lambda example: len(example[1]))
@@ -71,13 +76,13 @@ def train_model(shape: Shape, data: Splits, schedule: Schedule) -> Simplifier:
             return pairings.summed_loss(network, [row[0] for row in batch], [row[1] for row in batch])
 
         def decode(texts: list[str]) -> list[tuple[str, bool]]:
-            batches = pieces.batched(texts, BATCH)
+            batches = batched(texts, BATCH)
             return [
                 out for b in batches for out in pairings.greedy(network, source, target, b, shape.max_tokens)
             ]
 
         def validate() -> dict[str, float]:
-            losses, tokens = zip(*map(loss_of, pieces.batched(valid, schedule.batch_size)), strict=True)
+            losses, tokens = zip(*map(loss_of, batched(valid, schedule.batch_size)), strict=True)
             sources, references = list(data.valid["source"]), list(data.valid["references"])
             outputs, _ = _rewrite(sources, source, shape.max_tokens, decode)
             score = sari(sources, outputs, references).sari
@@ -95,12 +100,19 @@ def train_model(shape: Shape, data: Splits, schedule: Schedule) -> Simplifier:
         network.save_pretrained(folder)
         source.tokenizer.save_pretrained(folder / "source")
         target.tokenizer.save_pretrained(folder / "target")
-        details = {"dataset": data.name, "pairs": len(examples), "weights": network.num_parameters()}
+        details = {"dataset": data.trained_on, "pairs": len(examples), "weights": network.num_parameters()}
         details |= {"best_epoch": best_epoch(history), "shape": asdict(shape), "schedule": asdict(schedule)}
         saved.describe(folder, KIND, history, **details)
 
     checkpoints = [identity(pairings.CHECKPOINTS[half]) for half in pairings.PAIRINGS[shape.pairing]]
-    key = [asdict(shape), asdict(schedule), checkpoints, data.name, flatten(data.train), flatten(data.valid)]
+    key = [
+        asdict(shape),
+        asdict(schedule),
+        checkpoints,
+        data.trained_on,
+        flatten(data.train),
+        flatten(data.valid),
+    ]
     return load(cached("pairing", key, make))
 
 
@@ -123,7 +135,7 @@ def generate(model: Simplifier, texts: Sequence[str]) -> tuple[list[str], list[b
         return pairings.greedy(network, source, target, batch, limit)
 
     def decode_all(short: list[str]) -> list[tuple[str, bool]]:
-        batches, label = pieces.batched(short, BATCH), f"Running {model.shape.pairing}"
+        batches, label = batched(short, BATCH), f"Running {model.shape.pairing}"
         return cached_batches("pairing-outputs", sha256(model.folder), batches, decode, label)
 
     return _rewrite(texts, source, limit, decode_all)

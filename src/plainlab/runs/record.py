@@ -1,6 +1,7 @@
 """Scoring a set of systems and putting their scores, outputs and run files in the run."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -10,11 +11,11 @@ from plainlab.metrics.scores import score_mean, score_simplification, score_tran
 from plainlab.rules import rule_outputs
 from plainlab.runs.run import Run
 
-Outputs = Mapping[str, Sequence[str]]
+Written = Mapping[str, Sequence[str]]  # each system's outputs
 
 
 def with_references(
-    texts: pd.DataFrame, outputs: Outputs
+    texts: pd.DataFrame, outputs: Written
 ) -> tuple[list[str], dict[str, list[str]], list[list[str]]]:
     """The sources, outputs and references of just the texts that have a reference."""
     rows = [row for row, references in enumerate(texts["references"]) if references]
@@ -22,13 +23,13 @@ def with_references(
     return list(texts["source"].iloc[rows]), kept, list(texts["references"].iloc[rows])
 
 
-def _predictions(run: Run, data: Splits, outputs: Outputs) -> None:
+def _predictions(run: Run, data: Splits, outputs: Written) -> None:
     sources = list(data.test["source"])
     for system, texts in with_baseline(sources, outputs).items():
         run.add_predictions(data.name, system, data.test["id"], sources, texts)
 
 
-def simplifications(run: Run, data: Splits, outputs: Outputs, level: str) -> pd.DataFrame:
+def simplifications(run: Run, data: Splits, outputs: Written, level: str) -> pd.DataFrame:
     """Score outputs for the test texts beside `copy` and the rules, and write each system's Task 3 run."""
     sources = list(data.test["source"])
     for system, texts in outputs.items():
@@ -41,11 +42,19 @@ def simplifications(run: Run, data: Splits, outputs: Outputs, level: str) -> pd.
     return run.add_scores(score_simplification(data.name, sources, systems, None))
 
 
-def translations(run: Run, data: Splits, outputs: Outputs) -> None:
+def translations(run: Run, data: Splits, outputs: Written) -> None:
     """Keep outputs for the test texts, and score those that have a reference beside `copy`."""
     _predictions(run, data, outputs)
     if any(data.test["references"]):
         run.add_scores(score_translation(data.name, *with_references(data.test, outputs)))
+
+
+def models(run: Run, trained: Mapping[str, Any]) -> pd.DataFrame:
+    """Keep models under these folder names, and their epochs as history.csv."""
+    for name, model in trained.items():
+        run.add_model(name, model.folder)
+    tables = [model.history.assign(dataset=model.dataset, system=model.name) for model in trained.values()]
+    return run.add_table("history", pd.concat(tables).set_index(["dataset", "system"]).reset_index())
 
 
 def cut_off(run: Run, data: Splits, cut: Mapping[str, Sequence[bool]]) -> None:
@@ -56,7 +65,7 @@ def cut_off(run: Run, data: Splits, cut: Mapping[str, Sequence[bool]]) -> None:
         )
 
 
-def examples(data: Splits, outputs: Outputs, count: int = 3, characters: int = 300) -> pd.DataFrame:
+def examples(data: Splits, outputs: Written, count: int = 3, characters: int = 300) -> pd.DataFrame:
     """The start of the first few sources, each above its first reference and every system's output."""
     rows = []
     for row, (id_, source, references) in enumerate(

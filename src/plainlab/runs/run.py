@@ -10,7 +10,7 @@ import shutil
 import sys
 import time
 from collections.abc import Iterable, Mapping
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from importlib.metadata import requires, version
 from pathlib import Path
 from types import SimpleNamespace
@@ -65,7 +65,7 @@ class Run:
         self._files: dict[str, bytes] = {}
         self._figures: set[str] = set()
         self._models: dict[str, Path] = {}
-        self._predictions: dict[tuple[str, str], str] = {}
+        self._predictions: dict[tuple[str, str], bytes] = {}
         self._started = time.monotonic()
         if self._own_files:
             note(f"Running on your own files under the {values['profile']} profile.")
@@ -84,7 +84,7 @@ class Run:
             {"dataset": dataset, "system": system, "id": str(id_), "source": source, "output": output}
             for id_, source, output in zip(ids, sources, outputs, strict=True)
         )
-        self._predictions[dataset, system] = "".join(json.dumps(line) + "\n" for line in lines)
+        self._predictions[dataset, system] = b"".join(_json(line) for line in lines)
 
     def add_file(self, name: str, content: str | bytes) -> None:
         """Any other file."""
@@ -120,13 +120,13 @@ class Run:
             raise PlainlabError("There are no scores to save yet. Run the cells above first.")
         files = self._files | {
             "scores.csv": to_csv(self.scores).encode(),
-            "predictions.jsonl": "".join(self._predictions.values()).encode(),
+            "predictions.jsonl": b"".join(self._predictions.values()),
             "run.json": json.dumps(self._record(), indent=1).encode() + b"\n",
         }
         handed = os.environ.get(DRAFT_VARIABLE)
         with nullcontext(Path(handed)) if handed else drafting(self.folder) as draft:
             for name, folder in self._models.items():
-                shutil.copytree(folder, draft / "models" / name, dirs_exist_ok=True)
+                shutil.copytree(folder, draft / "models" / name, copy_function=_link_or_copy)
             for name, content in files.items():
                 (draft / name).parent.mkdir(exist_ok=True)
                 (draft / name).write_bytes(content)
@@ -145,6 +145,19 @@ class Run:
             "hardware": _hardware(),
             "seconds": round(time.monotonic() - self._started, 1),
         }
+
+
+def _json(line: Mapping[str, str]) -> bytes:
+    """A line of JSON in which Ethiopic stays readable."""
+    return json.dumps(line, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
+
+
+def _link_or_copy(source: str, target: str) -> None:
+    """Weights are shared with the cache where they can be, so that a rerun takes no more disk."""
+    if not source.endswith(".json"):
+        with suppress(OSError):
+            return os.link(source, target)
+    shutil.copyfile(source, target)
 
 
 def _injected(cells: list[str]) -> list[str]:

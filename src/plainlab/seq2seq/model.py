@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from plainlab import pieces, saved
+from plainlab.batches import batched
 from plainlab.cache import cached, cached_batches
 from plainlab.data import spelling
 from plainlab.data.splits import Splits, flatten
@@ -17,7 +18,7 @@ from plainlab.seq2seq.backend import keras
 from plainlab.seq2seq.decoding import by_position, greedy
 from plainlab.seq2seq.networks import EncoderDecoder
 from plainlab.seq2seq.training import Example, Recipe, fit
-from plainlab.seq2seq.vocabulary import END, Vocabulary
+from plainlab.seq2seq.vocabulary import END, UNKNOWN, Vocabulary
 from plainlab.storage import sha256
 
 TAGGER, TRANSLATOR = "keras-tagger", "keras-encoder-decoder"
@@ -50,8 +51,8 @@ def train_model(name: str, build: Callable[[int, int], keras.Model], data: Split
     )
     if not (train_pairs and valid_pairs):
         raise PlainlabError(
-            f"{data.name} has {len(train_pairs)} training and {len(valid_pairs)} validation pairs under "
-            f"{recipe.max_length} tokens. Raise the length limit, or give shorter texts."
+            f"{data.trained_on} has {len(train_pairs)} training and {len(valid_pairs)} validation pairs "
+            f"under {recipe.max_length} tokens. Raise the length limit, or give shorter texts."
         )
     source = Vocabulary.fit((pair[0] for pair in train_pairs), recipe.vocabulary, lower=True)
     target = Vocabulary.fit((pair[1] for pair in train_pairs), recipe.vocabulary, recipe.lower_targets)
@@ -65,15 +66,20 @@ def train_model(name: str, build: Callable[[int, int], keras.Model], data: Split
     def make(folder: Path) -> None:
         if not network.built:
             network.build((None, None))
-        label = f"Training {name} on {data.name}"
+        label = f"Training {name} on {data.trained_on}"
         history = fit(network, encode(train_pairs), encode(valid_pairs), recipe, folder / ".epoch.npz", label)
         network.save(folder / "network.keras")
-        details = {"name": name, "dataset": data.name, "pairs": len(train_pairs), "recipe": asdict(recipe)}
+        details = {
+            "name": name,
+            "dataset": data.trained_on,
+            "pairs": len(train_pairs),
+            "recipe": asdict(recipe),
+        }
         vocabularies = {"source": asdict(source), "target": asdict(target)}
         saved.describe(folder, TRANSLATOR if end else TAGGER, history, **details, **vocabularies)
 
     architecture = _unnamed(keras.saving.serialize_keras_object(network))
-    key = [name, data.name, architecture, asdict(recipe), train_pairs, valid_pairs]
+    key = [name, data.trained_on, architecture, asdict(recipe), train_pairs, valid_pairs]
     return load(cached("keras-model", key, make))
 
 
@@ -114,7 +120,18 @@ def generate(model: Model, texts: Sequence[str]) -> tuple[list[str], list[bool]]
         return [(model.target.decode(tokens), cut) for tokens, cut in decoded]
 
     def decode_all(short: list[str]) -> list[tuple[str, bool]]:
-        batches = pieces.batched(short, max(1, TOKENS_A_BATCH // length))
+        batches = batched(short, max(1, TOKENS_A_BATCH // length))
         return cached_batches("keras-outputs", sha256(model.folder), batches, decode, f"Running {model.name}")
 
     return pieces.rewrite(texts, lambda text: fits(text, model.recipe), decode_all)
+
+
+def check_direction(model: Model, pairs: pd.DataFrame) -> None:
+    """Refuse pairs whose references, and not their sources, are in the language that the model reads."""
+    sides = [model.source.encode(" ".join(side)) for side in zip(*flatten(pairs), strict=True)]
+    unknown = [side.count(UNKNOWN) / max(len(side), 1) for side in sides]
+    if unknown and unknown[0] > unknown[1] + 0.2:
+        raise PlainlabError(
+            f"The model was trained on {model.dataset}. It knows {1 - unknown[0]:.0%} of the sources' words "
+            f"and {1 - unknown[1]:.0%} of the references', so it goes the other way. Change `direction`."
+        )

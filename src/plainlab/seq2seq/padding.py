@@ -2,8 +2,7 @@
 
 import pandas as pd
 
-from plainlab import pieces
-from plainlab.batches import pad
+from plainlab.batches import batched, pad
 from plainlab.seq2seq.backend import tf
 from plainlab.seq2seq.model import Model, fits
 from plainlab.seq2seq.training import summary, tally
@@ -19,10 +18,11 @@ def losses(model: Model, pairs: list[tuple[str, str]], wrong_sources: bool = Fal
     examples = [(model.source.encode(source), model.target.encode(target)) for source, target in usable]
     examples = sorted((example for example in examples if all(example)), key=lambda pair: len(pair[0]))
     if wrong_sources:
-        others = examples[1:] + examples[-2:-1]
-        examples = [(other[0], own[1]) for other, own in zip(others, examples, strict=False)]
+        distinct = list(dict.fromkeys(tuple(source) for source, _ in examples))
+        other = dict(zip(distinct, distinct[1:] + distinct[-2:-1], strict=False))
+        examples = [(list(other[tuple(source)]), target) for source, target in examples if other]
     rows = []
-    for batch in pieces.batched(examples, model.recipe.batch_size):
+    for batch in batched(examples, model.recipe.batch_size):
         sources, targets = (
             tf.constant(pad(side, PAD, model.recipe.max_length)) for side in zip(*batch, strict=True)
         )

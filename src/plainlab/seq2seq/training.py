@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from plainlab.batches import epoch_batches, pad
+from plainlab.batches import batched, epoch_batches, pad
 from plainlab.progress import note, progress
 from plainlab.seq2seq.backend import keras, tf
 from plainlab.seq2seq.networks import EncoderDecoder
-from plainlab.seq2seq.vocabulary import PAD
+from plainlab.seq2seq.vocabulary import PAD, UNKNOWN
 from plainlab.storage import replacing
 
 Example = tuple[list[int], list[int]]
@@ -33,9 +33,12 @@ class Recipe:
 
 
 def tally(logits: tf.Tensor, target: tf.Tensor) -> tf.Tensor:
-    """Positions, summed loss and right guesses: a row for words and a row for padding."""
+    """Positions, summed loss and right guesses: a row for words and a row for padding.
+
+    To guess "unknown" for a word outside the vocabulary is not to be right.
+    """
     losses = tf.nn.sparse_softmax_cross_entropy_with_logits(target, logits)
-    right = tf.cast(tf.argmax(logits, -1) == target, tf.float32)
+    right = tf.cast((tf.argmax(logits, -1) == target) & (target != UNKNOWN), tf.float32)
     kinds = tf.cast(tf.stack([target != PAD, target == PAD]), tf.float32)
     return tf.einsum("kbt,mbt->km", kinds, tf.stack([tf.ones_like(losses), losses, right]))
 
@@ -96,9 +99,7 @@ def fit(
     learn, check = (tf.function(f, autograph=False).get_concrete_function(*BATCH) for f in (step, forward))
     lengths = [len(target) if decoder else 0 for _, target in train]
     valid = sorted(valid, key=lambda example: len(example[1]))
-    valid_batches = [
-        arrays(valid[i : i + recipe.batch_size]) for i in range(0, len(valid), recipe.batch_size)
-    ]
+    valid_batches = [arrays(batch) for batch in batched(valid, recipe.batch_size)]
     steps = -(-len(train) // recipe.batch_size)
     with progress(label, total=steps * recipe.epochs, initial=steps * len(history)) as bar:
         for epoch in range(len(history) + 1, recipe.epochs + 1):
