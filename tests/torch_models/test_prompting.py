@@ -38,12 +38,13 @@ def test_the_chain_defines_terms_of_the_source_and_blank_lines_stay(assistant):
     assert list(made.outputs) == ["plain", "plain+definitions"]
     assert all(len(first.split()) > 2 and second == "" for first, second in made.outputs.values())
     assert 1 <= len(made.definitions) <= 5
-    assert all(term in SOURCE.lower() for term in made.definitions["term"])
+    assert all(term in SOURCE for term in made.definitions["term"])
 
 
 def test_terms_must_stand_in_the_source():
     reply = "sepsis, Thrombosis, thrombosis, 95%, coagulant, and incidence."
     assert prompting.terms_in(reply, SOURCE) == ["thrombosis", "incidence"]
+    assert prompting.terms_in("mrsa", "MRSA spreads.") == ["MRSA"]
     assert len(prompting.terms_in("aa, bb, cc, dd, ee, ff", "aa bb cc dd ee ff")) == 5
 
 

@@ -30,12 +30,13 @@ class Candidates:
 
 
 def terms_in(reply: str, source: str) -> list[str]:
-    """The first few terms of a reply that really stand in the source."""
+    """The first few terms of a reply that really stand in the source, as the source writes them."""
     named = dict.fromkeys(
         part.strip(" .\"'*").removeprefix("and ").lower() for part in re.split("[,;]", reply)
     )
     wordy = [term for term in named if re.search("[a-z]{2}", term) and len(term.split()) <= 4]
-    return [term for term in wordy if re.search(rf"\b{re.escape(term)}\b", source.lower())][:MOST_TERMS]
+    found = (re.search(rf"\b{re.escape(term)}\b", source, re.IGNORECASE) for term in wordy)
+    return [match[0] for match in found if match][:MOST_TERMS]
 
 
 def _closing_quote(reply: str) -> int | None:
