@@ -75,8 +75,18 @@ def test_an_example_scores_the_same_alone_together_and_in_chunks(corpus, variant
         assert sentence_sari(*zip(*corpus, strict=True), variant, tokenise) == pytest.approx(alone)
 
 
-@given(st.lists(st.text("aé9٣_ .,-\n\t\u00a0'(&;", max_size=25), min_size=1, max_size=4))
-def test_tokens_are_sacrebleus(texts):
+def test_ids_too_large_to_pack_give_the_same_counts():
+    def counts(scale):
+        tokens = ngrams.Tokens(np.array([1, 0, 1, 0, 1, 1, 1, 0]) * scale, np.array([5, 3]))
+        return [each.counts.tolist() for each in ngrams.ngrams([["", ""]], lambda _: tokens, 2)]
+
+    assert counts(2**61) == counts(1) == [[[2, 3], [1, 2]], [[2, 2, 0], [0, 1, 1]]]
+
+
+@pytest.mark.parametrize("signs", ["aé9٣_ .,-\n\t\u00a0'(&;", "aZ '.,;:!?()\"-"])
+@given(data=st.data())
+def test_tokens_are_sacrebleus(signs, data):
+    texts = data.draw(st.lists(st.text(signs, max_size=25), min_size=1, max_size=4))
     ours = ngrams.tokens_13a(texts)
     theirs = [Tokenizer13a()(text).split() for text in texts]
     assert ours.lengths.tolist() == list(map(len, theirs))

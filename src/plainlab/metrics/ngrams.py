@@ -4,6 +4,7 @@ An example is a list of texts, such as a source, its outputs and its references.
 example are ever compared, so the same n-gram in two examples is counted apart.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, count
@@ -19,6 +20,9 @@ CHUNK_CHARACTERS = 150_000
 CHUNK_CELLS = 10_000_000
 
 _13A = Tokenizer13a()
+# In a word of letters and common punctuation, 13a splits off every sign but the apostrophe and the hyphen.
+_PLAIN = re.compile(r"""[a-zA-Z'.,;:!?()"-]+""")
+_PLAIN_PIECE = re.compile(r"[a-zA-Z'-]+|.")
 
 
 class Tokens(NamedTuple):
@@ -61,7 +65,7 @@ def _split_word(word: str) -> Sequence[str]:
         return (word,)
     if word[-1] in ".," and word[:-1].isalnum():
         return (word[:-1], word[-1])
-    return _13A(word).split()
+    return _PLAIN_PIECE.findall(word) if _PLAIN.fullmatch(word) else _13A(word).split()
 
 
 def tokens_13a(texts: Sequence[str]) -> Tokens:
@@ -81,14 +85,30 @@ def characters(texts: Sequence[str]) -> Tokens:
     return Tokens(ids.astype(np.int64), np.fromiter(map(len, texts), np.int64, len(texts)))
 
 
-def ngrams(examples: Examples, split: Callable[[Sequence[str]], Tokens], orders: int) -> Iterator[Ngrams]:
-    """The counts of each order in turn. An example with fewer texts has zeros in the last rows."""
+def _sort_together(keys: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Both in the order of the keys. Packing each pair into one integer is far quicker than argsort."""
+    bits = int(places.max(initial=0)).bit_length()
+    if int(keys.max(initial=0)).bit_length() + bits > 63:
+        order = keys.argsort()
+        return keys[order], places[order]
+    packed = np.sort(keys << bits | places)
+    return packed >> bits, packed & ((1 << bits) - 1)
+
+
+def ngrams(
+    examples: Examples, split: Callable[[Sequence[str]], Tokens], orders: int, last_row: int | None = None
+) -> Iterator[Ngrams]:
+    """The counts of each order in turn. An example with fewer texts has zeros in the last rows.
+
+    The texts from `last_row` on are counted together in that row.
+    """
     tokens = split(list(chain.from_iterable(examples)))
     widths = np.fromiter(map(len, examples), np.int64, len(examples))
-    rows = np.repeat(np.arange(widths.sum()) - np.repeat(widths.cumsum() - widths, widths), tokens.lengths)
+    text_rows = (np.arange(widths.sum()) - np.repeat(widths.cumsum() - widths, widths)).clip(0, last_row)
+    rows = np.repeat(text_rows, tokens.lengths)
     places = np.arange(len(tokens.ids))
     room = np.repeat(tokens.lengths.cumsum(), tokens.lengths) - places
-    base, width = tokens.ids.max(initial=0) + 1, widths.max()
+    base, width = tokens.ids.max(initial=0) + 1, text_rows.max() + 1
 
     # An n-gram's id is the rank of (the id of its first n - 1 tokens, its last token). Starting from the
     # example's number keeps each example's n-grams together.
@@ -97,11 +117,13 @@ def ngrams(examples: Examples, split: Callable[[Sequence[str]], Tokens], orders:
     for order in range(orders):
         fits = room[places] > order
         places = places[fits]
-        keys, ids = np.unique(ids[fits] * base + tokens.ids[places + order], return_inverse=True)
-        owners = owners[keys // base]
-        counts = np.bincount(rows[places] * len(keys) + ids, minlength=width * len(keys))
+        keys, places = _sort_together(ids[fits] * base + tokens.ids[places + order], places)
+        first = np.diff(keys, prepend=-1) != 0
+        ids = first.cumsum() - 1
+        owners = owners[keys[first] // base]
+        counts = np.bincount(rows[places] * len(owners) + ids, minlength=width * len(owners))
         yield Ngrams(
-            counts.astype(np.int32).reshape(width, len(keys)), np.bincount(owners, minlength=len(examples))
+            counts.astype(np.int32).reshape(width, len(owners)), np.bincount(owners, minlength=len(examples))
         )
 
 

@@ -158,9 +158,9 @@ def _parts(grams: Ngrams, edits: list[_Edit], references: np.ndarray, variant: s
 def _statistics(examples: Examples, systems: int, variant: str, tokenise: bool) -> np.ndarray:
     k = np.array([len(example) - 1 - systems for example in examples], np.int32)
     orders = []
-    for grams in ngrams(examples, partial(_tokens, variant=variant, tokenise=tokenise), ORDERS):
-        references = grams.counts[1 + systems :].sum(axis=0, dtype=np.int32)
-        edits = _edits(grams.counts[0], grams.counts[1 : 1 + systems], references, k.repeat(grams.distinct))
+    for grams in ngrams(examples, partial(_tokens, variant=variant, tokenise=tokenise), ORDERS, 1 + systems):
+        references = grams.counts[-1]
+        edits = _edits(grams.counts[0], grams.counts[1:-1], references, k.repeat(grams.distinct))
         orders.append(
             _counts(grams, edits) if variant == "easse" else _parts(grams, edits, references, variant)
         )
