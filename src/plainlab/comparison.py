@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
@@ -9,9 +10,9 @@ import pandas as pd
 from plainlab.data import benchmarks, inputs, sample
 from plainlab.data.simpletext import level_of
 from plainlab.errors import PlainlabError
-from plainlab.metrics.sari import sentence_sari
+from plainlab.metrics.measures import Measure, sari_measure
 from plainlab.metrics.scores import BASELINE, score_simplification
-from plainlab.metrics.significance import paired_test
+from plainlab.metrics.significance import paired_gaps
 from plainlab.rules import rule_outputs
 
 
@@ -41,6 +42,12 @@ class Comparison:
                 name = f"your-{name}"
             names.append(name)
         return names
+
+    @cached_property
+    def sari(self) -> Measure:
+        """SARI's statistics for each of `outputs` and then for `copy`, collected once."""
+        sources = self.texts["source"].tolist()
+        return sari_measure(sources, [*self.outputs.values(), sources], self.texts["references"].tolist())
 
 
 def read(
@@ -127,20 +134,19 @@ def in_focus(comparison: Comparison, scores: pd.DataFrame) -> list[str]:
 
 def paired_tests(comparison: Comparison, baselines: Sequence[str]) -> pd.DataFrame:
     """Every system's SARI against that of each baseline."""
-    texts = comparison.texts
-    tests = [
-        paired_test(texts["source"], comparison.outputs, texts["references"], name) for name in baselines
-    ]
-    return pd.concat(tests, ignore_index=True).assign(dataset=comparison.dataset)[["dataset", *tests[0]]]
+    pairs = [(name, baseline) for baseline in baselines for name in comparison.outputs if name != baseline]
+    tests = paired_gaps(comparison.sari, [*comparison.outputs, BASELINE], pairs)
+    return tests.assign(dataset=comparison.dataset)[["dataset", *tests]]
 
 
 def best_and_worst(comparison: Comparison, system: str, each: int = 5) -> pd.DataFrame:
     """A system's examples with the highest and the lowest SARI, each with its first reference."""
     texts, outputs = comparison.texts, comparison.outputs[system]
+    statistics = comparison.sari.statistics[list(comparison.outputs).index(system)]
     table = texts[["id", "source"]].assign(
         output=outputs,
         reference=texts["references"].str[0],
-        sari=sentence_sari(texts["source"].tolist(), outputs, texts["references"].tolist()),
+        sari=comparison.sari.formula(statistics)[:, 0],
     )
     table = table.sort_values("sari", ascending=False, kind="stable")
     best = min(each, (len(table) + 1) // 2)

@@ -1,6 +1,6 @@
 """Paired bootstrap tests: is the gap between two systems more than the luck of the test set?"""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -8,7 +8,7 @@ import pandas as pd
 from plainlab.errors import unknown
 from plainlab.metrics import bootstrap
 from plainlab.metrics.checks import checked_references, checked_texts
-from plainlab.metrics.measures import bleu_measure, chrf_measure, sari_measure
+from plainlab.metrics.measures import Measure, bleu_measure, chrf_measure, sari_measure
 from plainlab.metrics.scores import BASELINE, Outputs, References, with_baseline
 
 
@@ -32,15 +32,21 @@ def paired_test(
     }
     if metric not in known:
         raise unknown("metric", metric, known)
-    measure = known[metric]()
+    return paired_gaps(known[metric](), [baseline, *others], [(system, baseline) for system in others])
+
+
+def paired_gaps(measure: Measure, systems: Sequence[str], pairs: Iterable[tuple[str, str]]) -> pd.DataFrame:
+    """`paired_test` for each (system, baseline), from statistics that are collected already."""
     (sums,) = bootstrap.resampled_sums([measure.statistics])
-    values = measure.formula(measure.statistics.sum(axis=1)).reshape(len(texts), -1)[:, 0]
-    draws = measure.formula(sums).reshape(len(texts), bootstrap.RESAMPLES, -1)[..., 0]
+    values = measure.formula(measure.statistics.sum(axis=1)).reshape(len(systems), -1)[:, 0]
+    draws = measure.formula(sums).reshape(len(systems), bootstrap.RESAMPLES, -1)[..., 0]
     rows = []
-    for system, difference, drawn in zip(others, values[1:] - values[0], draws[1:] - draws[0], strict=True):
+    for pair in pairs:
+        system, baseline = map(systems.index, pair)
+        difference, drawn = values[system] - values[baseline], draws[system] - draws[baseline]
         # Moved to centre on zero, the resampled gaps show what luck alone would give.
         # One example cannot be resampled, so it is evidence of nothing.
         as_large = np.sum(abs(drawn - difference) >= abs(difference) - 1e-9)
-        p = (1 + as_large) / (1 + len(drawn)) if len(sources) > 1 else 1.0
-        rows.append([system, baseline, metric, difference, *bootstrap.interval(drawn), p])
+        p = (1 + as_large) / (1 + len(drawn)) if measure.statistics.shape[1] > 1 else 1.0
+        rows.append([*pair, measure.metrics[0], difference, *bootstrap.interval(drawn), p])
     return pd.DataFrame(rows, columns=["system", "baseline", "metric", "difference", "low", "high", "p"])

@@ -9,7 +9,7 @@ import re
 import shutil
 import sys
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import nullcontext, suppress
 from importlib.metadata import requires, version
 from pathlib import Path
@@ -65,7 +65,7 @@ class Run:
         self._files: dict[str, bytes] = {}
         self._figures: set[str] = set()
         self._models: dict[str, Path] = {}
-        self._predictions: dict[tuple[str, str], bytes] = {}
+        self._predictions: dict[tuple[str, str], list[tuple[Any, str, str]]] = {}
         self._started = time.monotonic()
         if self._own_files:
             note(f"Running on your own files under the {values['profile']} profile.")
@@ -80,11 +80,7 @@ class Run:
         self, dataset: str, system: str, ids: Iterable[Any], sources: Iterable[str], outputs: Iterable[str]
     ) -> None:
         """Lines for predictions.jsonl."""
-        lines = (
-            {"dataset": dataset, "system": system, "id": str(id_), "source": source, "output": output}
-            for id_, source, output in zip(ids, sources, outputs, strict=True)
-        )
-        self._predictions[dataset, system] = b"".join(_json(line) for line in lines)
+        self._predictions[dataset, system] = list(zip(ids, sources, outputs, strict=True))
 
     def add_file(self, name: str, content: str | bytes) -> None:
         """Any other file."""
@@ -120,7 +116,6 @@ class Run:
             raise PlainlabError("There are no scores to save yet. Run the cells above first.")
         files = self._files | {
             "scores.csv": to_csv(self.scores).encode(),
-            "predictions.jsonl": b"".join(self._predictions.values()),
             "run.json": json.dumps(self._record(), indent=1).encode() + b"\n",
         }
         handed = os.environ.get(DRAFT_VARIABLE)
@@ -130,7 +125,20 @@ class Run:
             for name, content in files.items():
                 (draft / name).parent.mkdir(exist_ok=True)
                 (draft / name).write_bytes(content)
+            with (draft / "predictions.jsonl").open("wb") as file:
+                file.writelines(map(_json, self._prediction_lines()))
         print(f"Saved in {self.folder.as_posix()}")
+
+    def _prediction_lines(self) -> Iterator[dict[str, str]]:
+        for (dataset, system), rows in self._predictions.items():
+            for id_, source, output in rows:
+                yield {
+                    "dataset": dataset,
+                    "system": system,
+                    "id": str(id_),
+                    "source": source,
+                    "output": output,
+                }
 
     def _record(self) -> dict[str, Any]:
         return {
