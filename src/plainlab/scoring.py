@@ -1,6 +1,7 @@
 """`plainlab score`. Importing this module is instant: the command imports what it needs."""
 
 import argparse
+import gc
 import json
 import math
 import sys
@@ -36,6 +37,7 @@ def command(arguments: argparse.Namespace) -> None:
     """Print one system's scores beside the copy baseline's."""
     from plainlab import comparison
 
+    gc.freeze()  # the collector need not walk the libraries again, as it would at exit
     systems = comparison.read(arguments.dataset, arguments.source, [arguments.output], arguments.references)
     if systems.dataset.startswith("cochrane"):
         systems = comparison.with_rules(systems)  # on this corpus they come close to trained systems
