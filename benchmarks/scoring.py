@@ -78,24 +78,32 @@ def speed(folder):
             print(f"SARI of {count:2}, {clock:12}: EASSE {peer:.3f} s, ours {ours:.3f} s, x{peer / ours:.1f}")
 
 
-def score_command(folder, columns):
-    """The seconds, CPU seconds and peak megabytes of `plainlab score` on sources, outputs and references."""
+def score_command(folder, columns, notebook=False):
+    """The seconds, CPU seconds and peak megabytes of scoring sources, outputs and references.
+
+    A notebook's peak is that of its largest process, the kernel.
+    """
     paths = [folder / f"{place}.txt" for place in range(len(columns))]
     for path, lines in zip(paths, columns, strict=True):
         with path.open("w", encoding="utf-8") as file:
             file.writelines(f"{line}\n" for line in lines)
-    command = [Path(sys.executable).with_name("plainlab"), "score", "--json", "--source", paths[0]]
-    command += ["--output", paths[1], "--references", *paths[2:]]
+    source, output, *references = map(str, paths)
+    command = [Path(sys.executable).with_name("plainlab")]
+    if notebook:
+        command += ["run", "10", "--out", folder / "runs", "-p", "source", source, "-p", "outputs", output]
+        command += ["-p", "references", ",".join(references)]
+    else:
+        command += ["score", "--json", "--source", source, "--output", output, "--references", *references]
     started = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
-        sys.exit("plainlab score failed")
+        sys.exit(f"plainlab {command[1]} failed")
     megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, megabytes
 
 
-def whole_command(folder, sizes, references_each):
+def whole_command(folder, sizes, references_each, notebook):
     sources, systems, references = benchmark("asset")
     columns = [sources, systems[0], *zip(*references, strict=True)]
     runs = [score_command(folder, columns) for _ in range(REPEATS)]
@@ -106,15 +114,19 @@ def whole_command(folder, sizes, references_each):
         # A word of its own makes every sentence new, so that no cache of texts can help.
         return (f"{column[row % len(column)]} w{row}" for row in range(size))
 
+    name = "notebook 10" if notebook else "plainlab score"
     for size in sizes:
-        run = score_command(folder, [grown(column, size) for column in columns[: 2 + references_each]])
-        print(f"plainlab score on {size:,} sentences, {references_each} references each:", line.format(*run))
+        run = score_command(
+            folder, [grown(column, size) for column in columns[: 2 + references_each]], notebook
+        )
+        print(f"{name} on {size:,} sentences, {references_each} references each:", line.format(*run))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="*", default=[50_000, 200_000], help="sentences")
     parser.add_argument("--references", type=int, default=2, choices=range(1, 11), help="at those sizes")
+    parser.add_argument("--notebook", action="store_true", help="run notebook 10 at those sizes instead")
     parser.add_argument("--time-once", nargs=2, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.time_once:
@@ -123,4 +135,4 @@ if __name__ == "__main__":
         agreement()
         with tempfile.TemporaryDirectory() as temporary:
             speed(Path(temporary))
-            whole_command(Path(temporary), arguments.sizes, arguments.references)
+            whole_command(Path(temporary), arguments.sizes, arguments.references, arguments.notebook)
