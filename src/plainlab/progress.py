@@ -34,7 +34,8 @@ def progress(description: str, items: Iterable[Any] | None = None, **options: An
 
 def note(message: str) -> None:
     """Tell the person who is waiting, in the notebook or in a headless run's log."""
-    print(message, file=sys.stderr, flush=True)
+    in_page = "ipykernel" in sys.modules and not os.environ.get("PLAINLAB_HEADLESS")
+    print(message, file=sys.stdout if in_page else sys.stderr, flush=True)  # a page shows stderr as a warning
 
 
 def estimate(weights: float, tokens: float) -> None:

@@ -9,11 +9,19 @@ import pandas as pd
 from plainlab.errors import PlainlabError
 
 FORMAT = 1
+TAGGER, TRANSLATOR, PAIRING = "keras-tagger", "keras-encoder-decoder", "transformers-encoder-decoder"
+NOTEBOOKS = {TAGGER: "03", PAIRING: "04", TRANSLATOR: "06"}
 
 
 def describe(folder: Path, kind: str, history: list[dict[str, float]], **details: Any) -> None:
-    """Write model.json, which says what the folder holds and how it was trained."""
-    description = {"format": FORMAT, "kind": kind, **details, "history": history}
+    """Write model.json, which says what the folder holds and how it was trained. Call this last."""
+    files = (
+        path
+        for path in folder.rglob("*")
+        if path.is_file() and path.name[0] != "." and path.name != "model.json"
+    )
+    sizes = {path.relative_to(folder).as_posix(): path.stat().st_size for path in files}
+    description = {"format": FORMAT, "kind": kind, "bytes": sizes, **details, "history": history}
     (folder / "model.json").write_text(json.dumps(description), encoding="utf-8")
 
 
@@ -29,5 +37,8 @@ def description(folder: Path, *kinds: str) -> dict[str, Any]:
     if version > FORMAT:
         raise PlainlabError(f"{folder} was saved by a later plainlab (format {version}). Upgrade plainlab.")
     if kind not in kinds:
-        raise PlainlabError(f"{folder} holds a model of the kind {kind}; this needs {' or '.join(kinds)}.")
+        raise PlainlabError(f"{folder} is a model of notebook {NOTEBOOKS.get(kind, kind)}. Run it there.")
+    for name, size in found["bytes"].items():
+        if not (folder / name).is_file() or (folder / name).stat().st_size != size:
+            raise PlainlabError(f"{folder / name} is missing or damaged. Copy the model's folder again.")
     return found | {"history": pd.DataFrame(found["history"])}

@@ -3,6 +3,7 @@ import shutil
 import sys
 from dataclasses import replace
 from functools import cache, partial
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,9 +11,10 @@ from eight_pairs import LONG, PAIRS, SOURCES, TARGETS, splits
 
 from plainlab.batches import pad
 from plainlab.errors import PlainlabError
+from plainlab.saved import TRANSLATOR
 from plainlab.seq2seq.backend import keras, tf
 from plainlab.seq2seq.decoding import greedy
-from plainlab.seq2seq.model import TRANSLATOR, check_direction, generate, load, train_model
+from plainlab.seq2seq.model import check_direction, generate, load, train_model
 from plainlab.seq2seq.networks import ARCHITECTURES, translator
 from plainlab.seq2seq.padding import losses
 from plainlab.seq2seq.training import Recipe, objective, summary, tally
@@ -140,18 +142,20 @@ def test_pairs_that_are_all_too_long_are_refused():
 def test_a_saved_model_that_holds_code_is_refused(tmp_path):
     folder = shutil.copytree(trained("tagger-lstm").folder, tmp_path / "model")
     keras.Sequential([keras.Input([8]), keras.layers.Lambda(lambda x: x)]).save(folder / "network.keras")
-    with pytest.raises(PlainlabError, match="Could not load the model"):
+    description = json.loads((folder / "model.json").read_text())
+    (folder / "model.json").write_text(json.dumps(description | {"bytes": {}}))
+    with pytest.raises(PlainlabError, match=r"Could not load the model.*Lambda"):
         load(folder)
 
 
 def test_other_folders_are_refused(tmp_path):
     with pytest.raises(PlainlabError, match="not a saved plainlab model"):
         load(tmp_path)
-    with pytest.raises(PlainlabError, match="kind keras-tagger"):
+    with pytest.raises(PlainlabError, match="a model of notebook 03"):
         load(trained("tagger-lstm").folder, [TRANSLATOR])
     folder = shutil.copytree(trained("bigru").folder, tmp_path / "model")
     (folder / "network.keras").write_bytes((folder / "network.keras").read_bytes()[:5000])
-    with pytest.raises(PlainlabError, match="Copy it again"):
+    with pytest.raises(PlainlabError, match="missing or damaged"):
         load(folder)
     description = json.loads((folder / "model.json").read_text())
     assert description["format"] == 1
@@ -182,3 +186,8 @@ def test_pairs_the_wrong_way_round_are_refused():
 
 def test_pytorch_is_not_loaded():
     assert "torch" not in sys.modules
+
+
+@pytest.mark.parametrize("name", ["bilstm-attention", "transformer", "tagger-bilstm"])
+def test_a_model_saved_in_format_1_still_gives_its_outputs(name):
+    assert generate(load(Path(__file__).with_name("format-1") / name), SOURCES)[0] == TARGETS

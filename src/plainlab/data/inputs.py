@@ -100,6 +100,9 @@ def read_parallel(path: Path, source_column: str, target_column: str) -> pd.Data
         raise PlainlabError(f"source_column and target_column are both {source_column!r}. Name two columns.")
     id_names = tuple(name for name in ("id",) if name not in sides)  # "id" is also the code of Indonesian
     table = read_table(path, (source_column,), (target_column,), id_names)
+    if not table.plain and None in (table.find((source_column,)), table.find((target_column,))):
+        missing = source_column if table.find((source_column,)) is None else target_column
+        raise PlainlabError(f"{table.missing((missing,))} Or set source_column and target_column to its own.")
     sources, targets = table.column((source_column,)), table.column((target_column,))
     ids = _numbers(len(sources)) if table.find(id_names) is None else table.filled(id_names)
     table.check_unique(ids, "id")

@@ -35,9 +35,9 @@ def pretrained(kind: Any, name: str | Path, **options: Any) -> Any:
     try:
         return kind.from_pretrained(name, trust_remote_code=False, **options)
     except (OSError, ValueError, SafetensorError) as error:
-        reason = str(error).partition("\n")[0]
+        reason = str(error).partition("\n")[0].rstrip(".")
         raise PlainlabError(
-            f"Could not load the model {name}: {reason} Check its name and the network, or name a folder "
+            f"Could not load the model {name}: {reason}. Check its name and the network, or name a folder "
             "that holds it with safetensors weights."
         ) from None
 

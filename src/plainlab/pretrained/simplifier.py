@@ -19,7 +19,6 @@ from plainlab.pretrained.finetuning import Schedule, best_epoch, fit
 from plainlab.pretrained.pairings import Shape, Side
 from plainlab.storage import sha256
 
-KIND = "transformers-encoder-decoder"
 BATCH = 64
 Decoder = Callable[[list[str]], list[tuple[str, bool]]]
 
@@ -102,7 +101,7 @@ def train_model(shape: Shape, data: Splits, schedule: Schedule) -> Simplifier:
         target.tokenizer.save_pretrained(folder / "target")
         details = {"dataset": data.trained_on, "pairs": len(examples), "weights": network.num_parameters()}
         details |= {"best_epoch": best_epoch(history), "shape": asdict(shape), "schedule": asdict(schedule)}
-        saved.describe(folder, KIND, history, **details)
+        saved.describe(folder, saved.PAIRING, history, **details)
 
     checkpoints = [identity(pairings.CHECKPOINTS[half]) for half in pairings.PAIRINGS[shape.pairing]]
     key = [
@@ -118,7 +117,7 @@ def train_model(shape: Shape, data: Splits, schedule: Schedule) -> Simplifier:
 
 def load(folder: Path | str) -> Simplifier:
     """A saved model."""
-    found = saved.description(Path(folder), KIND)
+    found = saved.description(Path(folder), saved.PAIRING)
     facts = {name: found[name] for name in ("dataset", "pairs", "weights", "best_epoch", "history")}
     return Simplifier(Shape(**found["shape"]), folder=Path(folder), **facts)
 

@@ -1,5 +1,6 @@
 """Tables and sentences for a notebook's page, and CSV files for a spreadsheet."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,12 +15,18 @@ def say(markdown: str) -> None:
     display(Markdown(markdown))
 
 
-def show_text(table: pd.DataFrame) -> None:
+def show_text(table: pd.DataFrame, wrap: bool = True) -> None:
     """Show a table of texts in full. Markup and formulas in them stay text."""
     with pd.option_context("display.max_colwidth", None):
         html = table.to_html(index=not _is_numbering(table.index), justify="left", border=0)
-    html = html.replace("<td>", '<td style="text-align: left">').replace("$", "<span>$</span>")
-    display(HTML(f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'))
+    style = "text-align: left" if wrap else "text-align: left; white-space: nowrap"
+    html = re.sub("<(t[dh])(?=[ >])", rf'<\1 style="{style}"', html).replace("$", "<span>$</span>")
+    display(HTML(f'<div class="tex2jax_ignore mathjax_ignore" style="overflow-x: auto">{html}</div>'))
+
+
+def show_scores(scores: pd.DataFrame, metrics: Sequence[str] | None = None) -> None:
+    """Show `score_table`, with each score and its interval on one line."""
+    show_text(score_table(scores, metrics), wrap=False)
 
 
 def score_table(scores: pd.DataFrame, metrics: Sequence[str] | None = None) -> pd.DataFrame:

@@ -8,6 +8,7 @@ import pandas as pd
 from plainlab.data.simpletext import run_name, task3_run
 from plainlab.data.splits import Splits
 from plainlab.metrics.scores import score_mean, score_simplification, score_translation, with_baseline
+from plainlab.report.tables import say
 from plainlab.rules import rule_outputs
 from plainlab.runs.run import Run
 
@@ -29,7 +30,7 @@ def _predictions(run: Run, data: Splits, outputs: Written) -> None:
         run.add_predictions(data.name, system, data.test["id"], sources, texts)
 
 
-def simplifications(run: Run, data: Splits, outputs: Written, level: str) -> pd.DataFrame:
+def simplifications(run: Run, data: Splits, outputs: Written, level: str) -> None:
     """Score outputs for the test texts beside `copy` and the rules, and write each system's Task 3 run."""
     sources = list(data.test["source"])
     for system, texts in outputs.items():
@@ -38,8 +39,15 @@ def simplifications(run: Run, data: Splits, outputs: Written, level: str) -> pd.
     systems = {**rule_outputs(sources, level), **outputs}
     _predictions(run, data, systems)
     if any(data.test["references"]):
-        return run.add_scores(score_simplification(data.name, *with_references(data.test, systems)))
-    return run.add_scores(score_simplification(data.name, sources, systems, None))
+        run.add_scores(score_simplification(data.name, *with_references(data.test, systems)))
+    if not all(data.test["references"]):
+        _say_unscored(data)
+        run.add_scores(score_simplification(data.name, sources, systems, None))
+
+
+def _say_unscored(data: Splits) -> None:
+    missing = sum(not references for references in data.test["references"])
+    say(f"{missing} of {len(data.test)} texts have no reference, so the scores that need one leave them out.")
 
 
 def translations(run: Run, data: Splits, outputs: Written) -> None:
@@ -47,6 +55,8 @@ def translations(run: Run, data: Splits, outputs: Written) -> None:
     _predictions(run, data, outputs)
     if any(data.test["references"]):
         run.add_scores(score_translation(data.name, *with_references(data.test, outputs)))
+    if not all(data.test["references"]):
+        _say_unscored(data)
 
 
 def models(run: Run, trained: Mapping[str, Any]) -> pd.DataFrame:

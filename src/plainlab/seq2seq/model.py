@@ -14,6 +14,7 @@ from plainlab.cache import cached, cached_batches
 from plainlab.data import spelling
 from plainlab.data.splits import Splits, flatten
 from plainlab.errors import PlainlabError
+from plainlab.saved import TAGGER, TRANSLATOR
 from plainlab.seq2seq.backend import keras
 from plainlab.seq2seq.decoding import by_position, greedy
 from plainlab.seq2seq.networks import EncoderDecoder
@@ -21,7 +22,6 @@ from plainlab.seq2seq.training import Example, Recipe, fit
 from plainlab.seq2seq.vocabulary import END, UNKNOWN, Vocabulary
 from plainlab.storage import sha256
 
-TAGGER, TRANSLATOR = "keras-tagger", "keras-encoder-decoder"
 TOKENS_A_BATCH = 12_000
 
 
@@ -99,7 +99,7 @@ def load(folder: Path | str, kinds: Sequence[str] = (TAGGER, TRANSLATOR)) -> Mod
     try:
         network = keras.saving.load_model(folder / "network.keras", compile=False, safe_mode=True)
     except (OSError, ValueError, zipfile.BadZipFile) as error:
-        raise PlainlabError(f"Could not load the model in {folder}: {error} Copy it again.") from None
+        raise PlainlabError(f"Could not load the model in {folder}: {error}") from None
     source, target = Vocabulary(**found["source"]), Vocabulary(**found["target"])
     recipe, history = Recipe(**found["recipe"]), found["history"]
     return Model(
