@@ -19,7 +19,7 @@ def tiny(pairing):
 
 @cache
 def trained(pairing):
-    return train_model(tiny(pairing), splits(250), Schedule(epochs=1, batch_size=8, learning_rate=1e-3))
+    return train_model(tiny(pairing), splits(800), Schedule(epochs=1, batch_size=8, learning_rate=2e-4))
 
 
 @pytest.mark.parametrize("pairing", PAIRINGS)

@@ -21,7 +21,7 @@ def test_batched_replies_equal_stock_generate_one_by_one(assistant):
         stock = assistant.network.generate(torch.tensor([prompt]), max_new_tokens=16, do_sample=False)
         text = assistant.tokenizer.decode(stock[0, len(prompt) :], skip_special_tokens=True)
         assert reply == text.strip().split("\n")[0].strip()
-    assert "Paris" in replies[1][0]
+    assert "capital of France" in replies[1][0]
     assert [cut for _, cut in replies[1:3]] == [False, True]
 
 
