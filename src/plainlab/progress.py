@@ -8,7 +8,6 @@ from typing import Any
 from tqdm import tqdm
 
 LOG_SECONDS = 20
-OPERATIONS_A_SECOND = 4e10
 
 
 class _Lines(tqdm):
@@ -38,11 +37,11 @@ def note(message: str) -> None:
     print(message, file=sys.stdout if in_page else sys.stderr, flush=True)  # a page shows stderr as a warning
 
 
-def estimate(weights: float, tokens: float) -> None:
+def estimate(weights: float, tokens: float, gigaflops: float = 40) -> None:
     """Say how long it should take to pass so many tokens through so many weights, at laptop speed.
 
     Count a token that is trained on three times, for the backward pass.
     """
-    minutes = 2 * weights * tokens / OPERATIONS_A_SECOND / 60
+    minutes = 2 * weights * tokens / (gigaflops * 1e9) / 60
     about = "under a minute" if minutes < 1 else f"roughly {minutes:.0f} min"
     note(f"Expect {about} on two CPU cores, and less for work that is in the cache.")
