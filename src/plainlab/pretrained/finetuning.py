@@ -19,13 +19,13 @@ class Schedule:
     epochs: int
     batch_size: int = 20
     learning_rate: float = 1e-4
-    patience: int = 3  # epochs without a better validation SARI before training stops
+    patience: int = 3  # epochs without a better validation score before training stops
     seed: int = 0
 
 
-def best_epoch(history: list[dict[str, float]]) -> int:
-    """The first epoch with the highest validation SARI."""
-    return int(max(history, key=lambda row: row["valid_sari"])["epoch"])
+def best_epoch(history: list[dict[str, float]], score: str = "valid_sari") -> int:
+    """The first epoch with the highest value in the column `score`."""
+    return int(max(history, key=lambda row: row[score])["epoch"])
 
 
 def fit(
@@ -36,14 +36,17 @@ def fit(
     schedule: Schedule,
     checkpoint: Path,
     label: str,
+    score: str = "valid_sari",
 ) -> list[dict[str, float]]:
     """Train, leave the network at its best epoch, and return a row for each epoch.
 
     `batch_loss` gives the summed loss and the tokens of the examples at some indices, and `validate` gives
-    `valid_sari` among others. A checkpoint left by the same call is resumed.
+    `score` among others: the higher, the better. Only weights that need gradients are trained. A checkpoint
+    left by the same call is resumed.
     """
     steps = -(-len(lengths) // schedule.batch_size)
-    optimizer = torch.optim.AdamW(network.parameters(), fused=True)
+    weights = [weight for weight in network.parameters() if weight.requires_grad]
+    optimizer = torch.optim.AdamW(weights, fused=True)
     rates = torch.optim.lr_scheduler.OneCycleLR(
         optimizer, PEAK * schedule.learning_rate, steps * schedule.epochs, div_factor=PEAK
     )
@@ -58,7 +61,7 @@ def fit(
 
     with progress(label, total=steps * schedule.epochs, initial=steps * len(history)) as bar:
         for epoch in range(len(history) + 1, schedule.epochs + 1):
-            if history and epoch - best_epoch(history) > schedule.patience:
+            if history and epoch - best_epoch(history, score) > schedule.patience:
                 break
             torch.manual_seed(schedule.seed * 100_003 + epoch)  # so that a resumed run drops the same units
             network.train()
@@ -66,7 +69,7 @@ def fit(
             for batch in epoch_batches(lengths, schedule.batch_size, schedule.seed, epoch):
                 loss, count = batch_loss(batch.tolist())
                 (loss / count).backward()
-                torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+                torch.nn.utils.clip_grad_norm_(weights, 1.0)
                 rate = rates.get_last_lr()[0]
                 optimizer.step()
                 rates.step()
@@ -77,7 +80,7 @@ def fit(
             network.eval()
             with torch.no_grad():
                 history.append(row | {"loss": total / tokens} | validate())
-            if best_epoch(history) == epoch:
+            if best_epoch(history, score) == epoch:
                 best = {name: value.to("cpu", copy=True) for name, value in network.state_dict().items()}
             with replacing(checkpoint) as draft:
                 states = {name: part.state_dict() for name, part in parts.items()}
