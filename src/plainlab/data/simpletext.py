@@ -72,6 +72,18 @@ def task2_run(frame: pd.DataFrame, run_id: str) -> Records:
     ]
 
 
+def task23_run(frame: pd.DataFrame, run_id: str) -> Records:
+    """Ranked definitions, each term's best first. The lab has not confirmed this layout."""
+    term = ["snt_id", "term"]
+    run = _validated(frame, [*term, "def_id", "rank"], [*term, "def_id"], unique=[*term, "def_id"])
+    run["rank"] = pd.to_numeric(run["rank"], errors="coerce")
+    terms = run.groupby(term, sort=False)
+    in_turn = run["rank"] == terms["rank"].rank(method="first")
+    _refuse(run, ~in_turn, "its term's ranks are not 1, 2, 3 and so on", "Give each candidate its own place")
+    ordered = run.assign(order=terms.ngroup()).sort_values(["order", "rank"]).drop(columns="order")
+    return _stamped(ordered.astype({"rank": int}), run_id)
+
+
 def task3_run(texts: pd.DataFrame, outputs: Sequence[str], run_id: str, level: str | None = None) -> Records:
     """Simplifications, in the layout of their input: that of 2025 for its records, and otherwise of 2024."""
     level = level or level_of(texts)
