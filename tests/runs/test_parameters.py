@@ -93,3 +93,40 @@ def test_own_files_get_full_budgets_unless_a_profile_is_named():
     assert parameters.profile_of({"profile": "auto", "corpus": None, "out": Path("o")}) == "sample"
     assert parameters.profile_of({"profile": "auto", "corpus": Path("c")}) == "full"
     assert parameters.profile_of({"profile": "workshop", "corpus": Path("c")}) == "workshop"
+
+
+@pytest.mark.parametrize(
+    ("name", "given", "kind"),
+    [
+        ("search_url", "https://ada:hunter2@host.invalid:9200", str),
+        ("search_url", "ada:hunter2@host.invalid", str),
+        ("search_url", "https://ada:x/y#hunter2@host.invalid", str),
+        ("search_url", "https://host.invalid?key=hunter2", str),
+        ("search_url", ["https://ada:hunter2@host.invalid"], str),
+        ("model", " HTTP://hunter2@host.invalid/v1", str),
+        ("model", "https://ada:a/b?hunter2@host.invalid", str),
+        ("models", "gpt2, https://ada:a,hunter2@host.invalid", list[str]),
+        ("corpus", "https://ada:hunter2@host.invalid/corpus.csv", Path),
+    ],
+)
+def test_a_login_in_a_url_is_refused_and_not_repeated(name, given, kind):
+    with pytest.raises(PlainlabError, match=f"parameter {name} .*environment variables") as caught:
+        convert(name, given, kind)
+    assert "hunter2" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["https://host.invalid:9200/@ada", "http://[::1]:9200/@ada", "Is http://a.invalid by ada@b.invalid?"],
+)
+def test_an_at_sign_alone_is_no_login(text):
+    assert convert("question", text, str) == text
+
+
+@pytest.mark.parametrize("way", [["-p", "run_id", "URL"], ["--sweep", "grid.yaml"]])
+def test_a_login_is_neither_printed_nor_written(plainlab, way):
+    url = "https://ada:hunter2@host.invalid"
+    Path("grid.yaml").write_text(f"run_id: [{url}]")
+    status, printed = plainlab("run", "01", *[url if word == "URL" else word for word in way])
+    assert status == 1 and "holds a URL with a login" in printed and "hunter2" not in printed
+    assert list(Path().iterdir()) == [Path("grid.yaml")]

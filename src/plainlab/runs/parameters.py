@@ -29,6 +29,8 @@ EXPECTED = {
     Path: "a path",
 }
 BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
+# An @ before a URL's path, or anywhere after a colon that starts no port: a password may hold a slash.
+LOGIN = r"://(?:[^/?#\s]*|[^/:\[\s]*:(?!\d+/)\S*)@"
 
 
 def declared(cell: str) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -60,6 +62,7 @@ def convert(name: str, value: Any, kind: Any) -> Any:
     """A value as its declared type. Text from a command line or YAML is converted; nothing is guessed."""
     if value is None:
         return None
+    _refuse_login(name, str(value))
     if kind in LISTS:
         if isinstance(value, str) and not os.path.exists(value):
             value = [item.strip() for item in value.split(",")]
@@ -79,6 +82,17 @@ def convert(name: str, value: Any, kind: Any) -> Any:
             f"The parameter {name} names {converted}, which is not there, seen from {Path.cwd()}."
         )
     return converted
+
+
+def _refuse_login(name: str, text: str) -> None:
+    """Parameters are printed and saved with the run, so none may hold a login, and no message repeats one."""
+    # Where the value is meant as an address, the scheme may be left out, or a key may follow a `?`.
+    if re.search(r"[@?]" if name.endswith("url") else LOGIN, text):
+        raise PlainlabError(
+            f"The parameter {name} holds a URL with a login or a key, which would be saved with the run. "
+            "Give the bare address, and put the login in environment variables: for a search server, "
+            "PLAINLAB_SEARCH_USER and PLAINLAB_SEARCH_PASSWORD."
+        )
 
 
 def _convert_one(value: Any, kind: Any) -> Any:
