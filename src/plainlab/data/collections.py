@@ -11,6 +11,7 @@ import pandas as pd
 
 from plainlab.data import catalog, inputs, sample
 from plainlab.errors import PlainlabError
+from plainlab.text import match_key
 
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
 _CACM_DATE = re.compile(r"(CACM.*|\w+, )\d{4}\.?")  # one record's date lacks the journal's name
@@ -85,6 +86,21 @@ def scifact() -> Collection:
     claims = pd.read_csv(catalog.file("scifact", "*.tsv.gz"), sep="\t", header=None, dtype=str, quoting=3)
     qrels = inputs.read_qrels(catalog.file("scifact", "qrels.*"))
     return Collection("scifact", corpus, _queries(dict(zip(claims[0], claims[1], strict=True))), qrels)
+
+
+def scifact_training() -> Collection:
+    """The same abstracts with SciFact's training claims, on which to choose settings.
+
+    A claim's cited abstracts are its relevant ones, as in BEIR. Claims that equal a test query are left out.
+    """
+    test = scifact()
+    with zipfile.ZipFile(catalog.file("scifact", "scifact.zip")) as archive:
+        claims = pd.read_csv(archive.open("claims_train.csv"), dtype=str).drop_duplicates("id")
+    claims = claims[~claims["claim"].map(match_key).isin(test.queries["query_text"].map(match_key))]
+    cited = claims.assign(doc_id=claims["cited_doc_ids"].str.findall(r"\d+")).explode("doc_id")
+    qrels = pd.DataFrame({"query_id": cited["id"], "doc_id": cited["doc_id"], "relevance": 1})
+    asked = _queries(dict(zip(claims["id"], claims["claim"], strict=True)))
+    return Collection("scifact-train", test.corpus, asked, qrels.drop_duplicates(ignore_index=True))
 
 
 def cacm() -> Collection:
