@@ -1,5 +1,7 @@
 import os
+from pathlib import Path
 
+import local_opensearch
 import pytest
 from hypothesis import settings
 
@@ -9,10 +11,21 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True, scope="session")
 def private_home(tmp_path_factory):
-    """No test reads or writes the user's downloads and cache."""
+    """No test reads or writes the user's downloads and cache, or sends their login."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PLAINLAB_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.delenv("PLAINLAB_SEARCH_USER", raising=False)
+        patch.delenv("PLAINLAB_SEARCH_PASSWORD", raising=False)
         yield
+
+
+@pytest.fixture(scope="session")
+def opensearch_url():
+    """A real server, started once. Tests that use it are marked real_server, and name their own indexes."""
+    if not (prefix := os.environ.get(local_opensearch.PREFIX)):
+        pytest.skip(f"set {local_opensearch.PREFIX} to run the tests on a real search server")
+    with local_opensearch.running(Path(prefix).resolve()) as url:
+        yield url
 
 
 def pytest_runtest_setup(item):

@@ -93,8 +93,8 @@ def reason(error: Any) -> str:
     """One line from an error as the server words it: the innermost cause."""
     if not isinstance(error, dict):
         return " ".join(str(error).split())[:300]
-    causes = error.get("root_cause") or [error.get("caused_by")]
-    return reason(causes[0] or error.get("reason") or error.get("type"))
+    shard = (error.get("failed_shards") or [None])[0]
+    return reason(shard or error.get("caused_by") or error.get("reason") or error.get("type"))
 
 
 class Connection(requests.Session):
@@ -148,6 +148,10 @@ class Connection(requests.Session):
         if not response.ok:
             error = answer.get("error", "no reason given")
             kind = error.get("type", "") if isinstance(error, dict) else ""
-            cure = "Check search_index." if status == 404 else "See docs/search-server.md for its limits."
+            cure = (
+                "Check search_index."
+                if status == 404
+                else "Check search_url, and the limits in docs/search-server.md."
+            )
             raise Refusal(f"{said}: {reason(error)}. {cure}", kind)
         return answer
