@@ -1,27 +1,18 @@
 """From terms to a glossary's headwords. A matcher returns {term: headword} for the terms that it finds."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import chain
 
 from thefuzz import process, utils
+from wordfreq import get_frequency_dict
 
 from plainlab.cache import cached_json
 from plainlab.progress import progress
+from plainlab.terms.variants import plurals, slips, spellings
 
 ABBREVIATION = re.compile(r"[A-Z]{2,4}")
-
-_HYPHEN = r"(?<=\w)[-‐‑–](?=\w)"
-_IRREGULAR_PLURALS = {
-    "alga": "algae", "axis": "axes", "bacterium": "bacteria", "criterion": "criteria", "fungus": "fungi",
-    "ganglion": "ganglia", "genus": "genera", "larva": "larvae", "matrix": "matrices",
-    "mitochondrion": "mitochondria", "mouse": "mice", "nucleus": "nuclei", "phenomenon": "phenomena",
-    "stimulus": "stimuli", "taxon": "taxa", "vertebra": "vertebrae",
-}  # fmt: skip
-# These look like the plural of another word. Such a list is never complete.
-_NOT_PLURALS = {
-    "acoustics", "aids", "dynamics", "economics", "ethics", "genetics", "lens", "mechanics", "news",
-    "optics", "physics", "shingles", "species",
-}  # fmt: skip
 
 
 def exact(terms: Iterable[str], headwords: Sequence[str]) -> dict[str, str]:
@@ -43,20 +34,37 @@ def fuzzy(terms: Iterable[str], headwords: Sequence[str]) -> dict[str, tuple[str
 
 
 def guarded(terms: Iterable[str], headwords: Sequence[str]) -> dict[str, str]:
-    """The headword that differs from the term in case, plural, hyphens or possessives, and in nothing else.
+    """The headword that is the same term, however it is written: see `variants` for what is forgiven.
 
-    Up to four capitals are an abbreviation, and keep their case: AIDS is not aid, and PD is not Pd.
+    Up to four capitals are an abbreviation, and keep their case: AIDS is not aid, and PD is not Pd. So do the
+    symbols of one or two letters: Mg is not mg. A typing slip is mended only in a word that neither English
+    nor the glossary has, and only if there is one way to mend it.
     """
     written = set(headwords)
     has_abbreviations = any(map(ABBREVIATION.fullmatch, headwords))
     spelt: dict[str, str] = {}
     singular_of: dict[str, set[str]] = {}
     for headword in sorted(headwords, key=lambda headword: not headword.islower()):
-        for spelling in _spellings(headword):
+        for spelling in spellings(headword):
             spelt.setdefault(spelling, headword)
             if not ABBREVIATION.fullmatch(headword):
-                for plural in _plurals(spelling):
+                for plural in plurals(spelling):
                     singular_of.setdefault(plural, set()).add(spelling)
+    vocabulary = {word for spelling in chain(spelt, singular_of) for word in spelling.split()}
+
+    @cache
+    def mended(word: str) -> str:
+        meant = set() if word in vocabulary else vocabulary.intersection(slips(word))
+        return meant.pop() if len(meant) == 1 and word not in get_frequency_dict("en") else word
+
+    def respelt(forms: list[str]) -> Iterator[str]:
+        """The spellings that may be a headword's, the nearest first."""
+        yield from forms
+        for form in forms:
+            if len(singulars := singular_of.get(form, set())) == 1:  # "bases" has two
+                yield from singulars
+        for form in forms:
+            yield from plurals(form)
 
     def find(term: str) -> str | None:
         if ABBREVIATION.fullmatch(letters := re.sub(r"['’]?s$", "", term)):
@@ -65,38 +73,13 @@ def guarded(terms: Iterable[str], headwords: Sequence[str]) -> dict[str, str]:
             return next((form for form in forms if form in written), None)
         if term in written:
             return term
-        spellings = _spellings(term)
-        singulars = [singular_of.get(spelling, set()) for spelling in spellings]
-        forms = [
-            *spellings,
-            *(form for found in singulars if len(found) == 1 for form in found),  # "bases" has two
-            *(plural for spelling in spellings for plural in _plurals(spelling)),
-        ]
-        for headword in filter(None, map(spelt.get, forms)):
+        if len(term) <= 2 and term.isascii():
+            return None
+        forms = spellings(term)
+        meant = [" ".join(map(mended, forms[0].split()))]  # closed up, factor VIII would be a slip for VII
+        for headword in filter(None, map(spelt.get, chain(respelt(forms), respelt(meant)))):
             if not ABBREVIATION.fullmatch(headword) or headword.lower() == term:
                 return headword
         return None
 
     return {term: found for term in terms if (found := find(term))}
-
-
-def _spellings(term: str) -> list[str]:
-    """Lower case and without possessives, with hyphens opened into spaces and then closed up."""
-    plain = re.sub(r"(?<=\w)['’]s\b|(?<=s)['’](?!\w)", "", " ".join(term.lower().split()))
-    closed = re.sub(rf"(?<!\d){_HYPHEN}|{_HYPHEN}(?!\d)", "", plain)  # 1-2 is not 12
-    return list(dict.fromkeys([re.sub(_HYPHEN, " ", plain), closed]))
-
-
-def _plurals(spelling: str) -> list[str]:
-    """The spelling with its last word in the plural."""
-    before, space, word = spelling.rpartition(" ")
-    if len(word) < 3:  # "vitamin a", "vitamin as"
-        return []
-    if word.endswith("sis"):
-        plural = word[:-2] + "es"
-    elif word.endswith(("s", "x", "z", "ch", "sh")):
-        plural = word + "es"
-    else:
-        plural = re.sub(r"(?<![aeiou])y$", "ie", word) + "s"
-    forms = [plural, _IRREGULAR_PLURALS.get(word)]
-    return [before + space + form for form in forms if form and form not in _NOT_PLURALS]
