@@ -25,13 +25,14 @@ from plainlab.batches import batched
 from plainlab.errors import PlainlabError
 from plainlab.progress import progress
 from plainlab.retrieval.connection import RETRY, TIMEOUT
-from plainlab.terms.matching import guarded
+from plainlab.terms.matching import ABBREVIATION, guarded
 from plainlab.text import plain_spaces, sentences
 
 ENGLISH = "https://en.wikipedia.org/w/api.php"
 URL, CONTACT = "PLAINLAB_WIKIPEDIA_URL", "PLAINLAB_WIKIPEDIA_CONTACT"
 COLUMNS = ["term", "definition", "explanation", "title", "link"]
 BATCH = 20  # the most extracts in one answer
+MAX_BYTES = 100  # of a term, so that a batch fits in an address
 MAX_PARTS = 50  # of one continued answer
 LAG_TRIES, LAG_SECONDS = 4, 5
 
@@ -89,8 +90,8 @@ def senses(terms: Iterable[str], url: str | None = None) -> pd.DataFrame:
 
 def _titles(term: str) -> list[str]:
     """Where to look. Titles keep their case after the first letter, and most are in lower case from there."""
-    title = unicodedata.normalize("NFC", plain_spaces(term))
-    if not title or _NOT_IN_TITLES.search(title) or len(title.encode()) > 200:
+    title = unicodedata.normalize("NFC", plain_spaces(term)).replace("’", "'")
+    if not title or _NOT_IN_TITLES.search(title) or len(title.encode()) > MAX_BYTES:
         return []
     lowered = re.sub(r"(?<=[ -])[A-Z][a-z]+\b", lambda word: word[0].lower(), title)
     return list(dict.fromkeys([title, lowered, f"{lowered} (disambiguation)"]))
@@ -118,7 +119,8 @@ def _sense(term: str, page: Page) -> tuple[str, ...] | None:
     subject, *said = _VERB.split(opening[0], maxsplit=1)
     names = _BETWEEN_NAMES.split(subject) if said else []
     names = [re.sub(r"^(?:[Aa]n?|[Tt]he|also|simply) ", "", name.strip()) for name in names]
-    if not guarded([plain_spaces(term)], [_QUALIFIER.sub("", page["title"]), *filter(None, names)]):
+    named = guarded([term], [_QUALIFIER.sub("", page["title"]), *filter(None, names)]).get(term)
+    if not named or (ABBREVIATION.match(term) and named.islower()):  # CAT is not the cat
         return None
     return term, opening[0], "".join(opening[1:2]), page["title"], page.get("fullurl", "")
 
