@@ -30,26 +30,21 @@ _SAME_AS = {stem: stems[0] for stems in (preprocess(words).split() for words in 
 
 
 def load(profile: str) -> tuple[str, pd.DataFrame]:
-    """A profile's data set, by its name in scores.csv, and its trials."""
-    if profile != "sample":
-        return "detech-candidates-unseen", detech("test")
-    sources = sample.sentences().rename(columns={"id": "snt_id"})[["snt_id", "source"]]
-    concepts = sample.definitions().merge(sample.terms().drop_duplicates("term")).merge(sources)
-    return "sample-candidates", among_neighbours(concepts)
+    """A profile's data set, by its name in scores.csv, and its trials.
 
-
-def detech(split: str) -> pd.DataFrame:
-    """The trials of DETECH's "train" or "test" concepts. The latter leave out the terms of the former."""
-
-    def concepts(split: str) -> pd.DataFrame:
-        table = definitions._detech("Definitions*", split).set_axis(["term", "definition"], axis=1)
-        return table[table["definition"] != ""].assign(snt_id="concepts", source="")
-
-    trials = among_neighbours(concepts(split))
-    if split == "train":
-        return trials
-    seen = trials["term"].map(match_key).isin(concepts("train")["term"].map(match_key))
-    return trials[~seen].reset_index(drop=True)
+    On real data the terms are DETECH's test concepts that its training files lack, with no sentences, and
+    the wrong candidates are from both splits.
+    """
+    if profile == "sample":
+        sources = sample.sentences().rename(columns={"id": "snt_id"})[["snt_id", "source"]]
+        return "sample-candidates", among_neighbours(
+            sample.definitions().merge(sample.terms()).merge(sources)
+        )
+    data = definitions.detech_unseen()
+    unseen = data.gold.assign(definition=data.gold["references"].str[0])
+    concepts = pd.concat([unseen, data.glossary])[["term", "definition"]]
+    trials = among_neighbours(concepts.assign(snt_id="concepts", source=""))
+    return "detech-candidates", trials[trials["term"].isin(unseen["term"])].reset_index(drop=True)
 
 
 def among_neighbours(concepts: pd.DataFrame) -> pd.DataFrame:
@@ -97,8 +92,8 @@ def score_trials(dataset: str, trials: pd.DataFrame, scores: Mapping[str, np.nda
         places = [np.arange(start, end + 1) for start, end in zip(first, last, strict=True)]
         signature = f"mean over terms|wrong:{WRONG} nearest by tf-idf|ties:averaged"
         rows += [
-            score_mean(dataset, system, "mrr", [np.mean(1 / own) for own in places], f"mrr|{signature}"),
-            score_mean(dataset, system, "p@1", [np.mean(own == 1) for own in places], f"p@1|{signature}"),
+            score_mean(dataset, system, "mrr", [(1 / own).mean() for own in places], f"mrr|{signature}"),
+            score_mean(dataset, system, "p@1", [(own == 1).mean() for own in places], f"p@1|{signature}"),
         ]
     return pd.concat(rows, ignore_index=True)
 
