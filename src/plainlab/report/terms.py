@@ -4,17 +4,16 @@ from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
-import regex
 from IPython.display import HTML, display
 
 from plainlab.errors import PlainlabError
 from plainlab.report.html import _render
+from plainlab.terms.places import pattern
 from plainlab.text import plain_spaces
 
 LEVELS = {"e": "easy", "m": "medium", "d": "difficult"}
 
 _OPTIONAL = {"definition": "", "explanation": "", "origin": "", "link": "", "generated": False}
-_LETTER = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]"  # those scripts put no spaces between words
 
 
 @dataclass
@@ -71,7 +70,7 @@ def _content(sentences: pd.DataFrame, terms: pd.DataFrame) -> dict[str, Any]:
 
 def _pieces(source: str, terms: list[Any]) -> list[_Piece]:
     """The whole source in order. Terms that overlap share one piece, the first and longest leading."""
-    places = [(start, end, term) for term in terms for start, end in _places(source, term.term)]
+    places = [(*match.span(), term) for term in terms for match in pattern(term.term).finditer(source)]
     pieces, done = [_Piece("", [])], 0
     for start, end, term in sorted(places, key=lambda place: (place[0], -place[1])):
         if start >= done:
@@ -82,11 +81,3 @@ def _pieces(source: str, terms: list[Any]) -> list[_Piece]:
                 pieces[-1].terms.append(term)
         done = max(done, end)
     return [*pieces, _Piece(source[done:], [])]
-
-
-def _places(source: str, term: str) -> list[tuple[int, int]]:
-    """Where a term stands as whole words: "C" is not in "C++", and "WHO" is not "who"."""
-    term = plain_spaces(term)
-    pattern = rf"(?V1)(?<!{_LETTER}){regex.escape(term)}(?!{_LETTER}|[+#](?!\w)|\+\+)"
-    flags = 0 if term.isupper() else regex.IGNORECASE
-    return [match.span() for match in regex.finditer(pattern, source, flags) if term]
