@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from plainlab.data.collections import Collection
-from plainlab.retrieval.hits import first_page_fkgl, min_max, ranked, with_texts
+from plainlab.retrieval.hits import first_page_fkgl, min_max, ranked, with_texts, with_textstat
 from plainlab.retrieval.scoring import id_lists, score_order
 
 QUERIES = pd.DataFrame({"query_id": ["unanswered", "q"]})
@@ -30,7 +30,7 @@ def test_a_hit_with_no_abstract_is_read_by_its_title():
     hits = with_texts(pd.DataFrame({"doc_id": ["b", "a", "b"]}), corpus)
     assert hits["text"].tolist() == ["The cat sat", "A dog ran off.", "The cat sat"]
     assert hits["fkgl"][0] == pytest.approx(0.39 * 3 + 11.8 - 15.59)
-    assert hits["textstat_fkgl"][0] == pytest.approx(-2.6, abs=0.11)
+    assert with_textstat(hits)["textstat_fkgl"][0] == pytest.approx(-2.6, abs=0.11)
 
 
 def test_the_first_page_is_the_ten_best():

@@ -44,6 +44,13 @@ def test_notes_are_searched():
     assert ask("knuth", corpus=CORPUS.assign(notes=["", "", "Knuth, D.", ""]))["doc_id"].tolist() == ["c"]
 
 
+def test_the_index_is_saved_for_the_same_texts_whatever_their_ids(monkeypatch):
+    ask("salt")
+    assert ask("zebra", corpus=CORPUS.replace("salt bread", "zebra"))["doc_id"].tolist() == ["a"]
+    monkeypatch.delattr("bm25s.BM25.index")
+    assert ask("salt", corpus=CORPUS.assign(id=list("wxyz")))["doc_id"].tolist() == ["w", "x"]
+
+
 def test_a_search_with_nothing_to_show_says_why():
     with pytest.raises(PlainlabError, match="No query shares a word"):
         ask("zebra")

@@ -28,48 +28,65 @@ class Collection(NamedTuple):
     qrels: pd.DataFrame | None  # query_id, doc_id, relevance (higher is better, 0 is not relevant)
 
 
-def load(profile: str, corpus: Path | None, queries: Path | None, qrels: Path | None) -> list[Collection]:
-    """The user's collection if any file is named, or else those of the profile."""
-    if corpus or queries or qrels:
-        return [from_files(corpus, queries, qrels)]
+def load(
+    profile: str, corpus: Path | None, queries: Path | None, qrels: Path | None, on_server: bool = False
+) -> list[Collection]:
+    """The user's collection if any file or a server is named, or else those of the profile."""
+    if corpus or queries or qrels or on_server:
+        return [from_files(corpus, queries, qrels, on_server)]
     if profile == "sample":
         return [Collection("sample", sample.corpus(), sample.queries(), sample.qrels())]
     return [scifact(), cacm(), cranfield()]
 
 
-def from_files(corpus: Path | None, queries: Path | None, qrels: Path | None) -> Collection:
-    """A user's collection. Judgments of queries that are not asked are left out."""
-    if corpus is None:
+def from_files(
+    corpus: Path | None, queries: Path | None, qrels: Path | None, on_server: bool = False
+) -> Collection:
+    """A user's collection, less any judgments of other queries. On a server, its corpus is empty."""
+    if corpus and on_server:
+        raise PlainlabError(
+            "Set either `corpus` or `search_url`. To put a corpus on a server, call "
+            "plainlab.retrieval.server.upload first."
+        )
+    if corpus is None and not on_server:
         raise PlainlabError(
             f"There is nothing to search for {queries or qrels}: set `corpus` to a file with the columns "
-            "id, title and abstract."
+            "id, title and abstract, or set `search_url` and `search_index`."
         )
     if queries is None:
         raise PlainlabError(
-            f"There are no queries to ask of {corpus}: set `queries` to a file with the columns query_id "
-            "and query_text."
+            f"There are no queries to ask of {corpus or 'the server'}: set `queries` to a file with the "
+            "columns query_id and query_text."
         )
-    documents, asked = inputs.read_corpus(corpus), inputs.read_queries(queries)
+    documents = (
+        inputs.read_corpus(corpus) if corpus else pd.DataFrame(columns=["id", "title", "abstract"], dtype=str)
+    )
+    asked = inputs.read_queries(queries)
     if qrels is None:
         return Collection("user", documents, asked, None)
     judged = inputs.read_qrels(qrels)
-    for column, ids, path in (("query_id", asked["query_id"], queries), ("doc_id", documents["id"], corpus)):
-        known = judged[column].isin(ids)
-        if not known.any():
-            raise PlainlabError(
-                f"No {column} of {qrels} is in {path}: the first has ids such as "
-                f"{judged[column].iloc[0]!r}, the second such as {ids.iloc[0]!r}. Write them the same way."
-            )
+    check_ids(judged["query_id"], qrels, asked["query_id"], queries)
+    if corpus:
+        check_ids(judged["doc_id"], qrels, documents["id"], corpus)
     return Collection("user", documents, asked, judged[judged["query_id"].isin(asked["query_id"])])
+
+
+def check_ids(judged: pd.Series, qrels: Path | str, ids: pd.Series, origin: Path | str) -> None:
+    """Refuse judgments none of whose ids is known, which would score 0 for no fault of the search."""
+    if not judged.isin(ids).any():
+        raise PlainlabError(
+            f"No {judged.name} of {qrels} is in {origin}: the first has ids such as "
+            f"{judged.iloc[0]!r}, the second such as {ids.iloc[0]!r}. Write them the same way."
+        )
 
 
 def sizes(collection: Collection) -> dict[str, str | int]:
     """A row for a table of collections."""
-    qrels = collection.qrels
+    corpus, qrels = collection.corpus, collection.qrels
+    documents = {"documents": len(corpus), "with no abstract": int((corpus["abstract"] == "").sum())}
     return {
         "dataset": collection.name,
-        "documents": len(collection.corpus),
-        "with no abstract": int((collection.corpus["abstract"] == "").sum()),
+        **(documents if len(corpus) else {}),
         "queries": len(collection.queries),
         "judged queries": 0 if qrels is None else qrels["query_id"].nunique(),
         "judgments": 0 if qrels is None else len(qrels),
@@ -101,6 +118,21 @@ def scifact_training() -> Collection:
     qrels = pd.DataFrame({"query_id": cited["id"], "doc_id": cited["doc_id"], "relevance": 1})
     asked = _queries(dict(zip(claims["id"], claims["claim"], strict=True)))
     return Collection("scifact-train", test.corpus, asked, qrels.drop_duplicates(ignore_index=True))
+
+
+def scifact_evidence(split: str) -> pd.DataFrame:
+    """Claims with an abstract that bears on them: query_text, text, and `evidence`, the sentences that do.
+
+    The split is "train", or "validation" for the claims that are BEIR's test queries.
+    """
+    with zipfile.ZipFile(catalog.file("scifact", "scifact.zip")) as archive:
+        claims = pd.read_csv(archive.open(f"claims_{split}.csv"), dtype=str).dropna(subset="evidence_doc_id")
+        abstracts = pd.read_csv(archive.open("corpus_train.csv"), dtype=str).set_index("doc_id")["abstract"]
+    rows = []
+    for (claim, document), places in claims.groupby(["claim", "evidence_doc_id"])["evidence_sentences"]:
+        own = [join_quoted(quoted) for quoted in _QUOTED.findall(abstracts[str(document)])]
+        rows.append((claim, " ".join(own), [own[int(at)] for at in re.findall(r"\d+", " ".join(places))]))
+    return pd.DataFrame(rows, columns=["query_text", "text", "evidence"])
 
 
 def cacm() -> Collection:

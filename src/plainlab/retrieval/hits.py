@@ -8,18 +8,19 @@ FIRST_PAGE = 10
 
 
 def with_texts(hits: pd.DataFrame, corpus: pd.DataFrame) -> pd.DataFrame:
-    """Add each hit's `text` (its abstract, or else its title), `textstat_fkgl` and our `fkgl`."""
+    """Add each hit's `text` (its abstract, or else its title), `has_abstract` and `fkgl`."""
     found = corpus[corpus["id"].isin(hits["doc_id"])]
-    texts = found["abstract"].where(found["abstract"].str.strip() != "", found["title"]).tolist()
-    graded = pd.DataFrame(
-        {
-            "doc_id": found["id"],
-            "text": texts,
-            "textstat_fkgl": [textstat_fkgl(text) for text in texts],
-            "fkgl": grades(texts),
-        }
+    has_abstract = found["abstract"].str.strip() != ""
+    texts = found["abstract"].where(has_abstract, found["title"]).tolist()
+    graded = {"doc_id": found["id"], "text": texts, "has_abstract": has_abstract, "fkgl": grades(texts)}
+    return hits.merge(pd.DataFrame(graded), on="doc_id", how="left")
+
+
+def with_textstat(hits: pd.DataFrame) -> pd.DataFrame:
+    """Add `textstat_fkgl`, the grade that the paper used."""
+    return hits.assign(
+        textstat_fkgl=hits["text"].map({text: textstat_fkgl(text) for text in set(hits["text"])})
     )
-    return hits.merge(graded, on="doc_id", how="left")
 
 
 def min_max(values: pd.Series) -> pd.Series:

@@ -15,9 +15,10 @@ def read_grid(
 ) -> list[dict[str, list[Any]]]:
     """For each notebook's types and defaults, the checked values of the parameters that it declares."""
     try:
-        top = yaml.compose(path.read_bytes(), yaml.SafeLoader)
+        with path.open("rb") as file:  # given a file, an error names the line and does not quote it
+            top = yaml.compose(file, yaml.SafeLoader)
     except yaml.YAMLError as error:
-        problem = " ".join(str(error).replace('"<byte string>"', "the file").split())
+        problem = " ".join(str(error).split())
         raise PlainlabError(f"{path} is not YAML: {problem}") from None
     if not isinstance(top, yaml.MappingNode) or not top.value:
         raise PlainlabError(f"{path} must give each parameter a line, such as `seed: [0, 1, 2]`.")

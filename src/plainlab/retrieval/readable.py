@@ -1,0 +1,22 @@
+"""A Task 1 run's two scores: `rel_score`, and a `comb_score` that favours relevant and readable text."""
+
+import numpy as np
+import pandas as pd
+
+from plainlab.retrieval.hits import min_max
+
+DIAL = 0.3  # the highest that keeps 98% of NDCG@10 and P@10 on SciFact's training claims
+EASY = 6  # a lower grade earns nothing more: in an abstract it marks a list or a fragment
+
+
+def with_scores(hits: pd.DataFrame, dial: float = DIAL) -> pd.DataFrame:
+    """Add both scores, from 0 to 1 within each query, to fused hits that have their texts.
+
+    exp(score) is about proportional to a hit's chance of being relevant, and each grade costs `dial` of it.
+    So a clear answer keeps its place, and among the doubtful hits the easier come first. A bare title has no
+    grade worth the name, and counts as the query's median abstract.
+    """
+    grade = hits["fkgl"].where(hits["has_abstract"]).clip(lower=EASY)
+    grade = grade.fillna(grade.groupby(hits["query_id"]).transform("median")).fillna(EASY)
+    scores = pd.DataFrame({"rel_score": hits["score"], "comb_score": np.exp(hits["score"]) - dial * grade})
+    return hits.assign(**dict(scores.groupby(hits["query_id"]).transform(min_max)))
