@@ -10,7 +10,8 @@ from plainlab.errors import PlainlabError
 
 FORMAT = 1
 TAGGER, TRANSLATOR, PAIRING = "keras-tagger", "keras-encoder-decoder", "transformers-encoder-decoder"
-NOTEBOOKS = {TAGGER: "03", PAIRING: "04", TRANSLATOR: "06"}
+SPOTTER = "transformers-term-tagger"
+NOTEBOOKS = {SPOTTER: "02", TAGGER: "03", PAIRING: "04", TRANSLATOR: "06"}
 
 
 def describe(folder: Path, kind: str, history: list[dict[str, float]], **details: Any) -> None:

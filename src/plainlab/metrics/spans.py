@@ -25,7 +25,7 @@ def score_spans(dataset: str, outputs: Mapping[str, Spans], gold: pd.DataFrame) 
 
 
 def score_abbreviations(dataset: str, outputs: Mapping[str, Pairs], gold: pd.DataFrame) -> pd.DataFrame:
-    """Rows of scores.csv: the SciAI shared task's macro `f1`, then `f1_short` and `f1_long`, with their parts.
+    """Rows of scores.csv: the SciAI shared task's macro `f1`, `f1_short`, `f1_long` and their parts.
 
     The task averages the two precisions and the two recalls, and takes the F1 of those means.
     """

@@ -111,7 +111,7 @@ def _beside(text: str, short: Span) -> Span | None:
 
 
 def _candidates(text: str, short: Span, most: int) -> Iterator[tuple[list[regex.Match[str]], int]]:
-    """Runs of up to `most` words that stand where a long form would, and how many at the end give no letter."""
+    """Runs of up to `most` words that stand where a long form would, and how many last ones are spare."""
     start, end = short
     if _CLOSES.match(text, end) and (opening := _OPENS.match(text, max(0, start - 30), start)):
         parts = _parts(_PHRASE_BEFORE.match(text, max(0, start - REACH), opening.start()))[-most:]

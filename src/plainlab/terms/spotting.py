@@ -1,7 +1,6 @@
 """The terms of a sentence by rules, which need no training data, and the terms to show a reader."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
 import regex
 from bm25s.stopwords import STOPWORDS_EN_PLUS
@@ -11,7 +10,7 @@ from plainlab.terms import abbreviations
 from plainlab.terms.words import Span, apart, words
 
 # On the Zipf scale 4 is ten times in a million words, and 5 is a hundred.
-EVERYDAY_WORD = 4.8  # a word that is commoner than this is no term on its own
+EVERYDAY_WORD = 4.5  # a word that is commoner than this is no term on its own
 EVERYDAY_PHRASE = 5.0  # nor is a phrase of words that are all commoner than this
 LONGEST = 5  # words of a term
 
@@ -23,43 +22,43 @@ def _listed(text: str) -> frozenset[str]:
 # Words that are never part of a term: grammar, counting, praise and comparison.
 _BETWEEN = frozenset(STOPWORDS_EN_PLUS) | _listed("""
     across along already also although always among amongst another around away behind beside besides beyond
-    cannot could despite either else even ever every except hence however instead later less like may might much
-    must neither never often onto others otherwise per perhaps rather seldom shall since sometimes still
-    thereby therefore though throughout thus together toward towards unless unlike upon versus via vs well
-    whereas whereby whether whilst whose within without would yet al et etc e.g i.e
-    one two three four five six seven eight nine ten twelve twenty half twice first second third many several
-    various numerous multiple fewer least overall able additional appropriate available best better certain
-    comparable considerable conventional corresponding current different difficult due earlier effective
-    efficient excellent existing following good greater higher important larger likely lower main new novel
-    particular poor possible present previous promising recent relevant resulting significant similar simple
-    smaller standard state-of-the-art substantial sufficient suitable superior traditional typical unclear
-    uncertain useful usual worse according including compared given proposed used using
-    became become becomes began came found gave get gets got grew held kept knew known led made make makes met
-    ran rose said saw seen sent shown taken took went written fell lost drawn chosen built
+    cannot could despite either else even ever every except hence however instead later less like may might
+    much must neither never often onto others otherwise per perhaps rather seldom shall since sometimes
+    still thereby therefore though throughout thus together toward towards unless unlike upon versus via vs
+    well whereas whereby whether whilst whose within without would yet al et etc e.g i.e one two three four
+    five six seven eight nine ten twelve twenty half twice first second third many several various numerous
+    multiple fewer least overall able additional appropriate available best better certain comparable
+    considerable conventional corresponding current different difficult due earlier effective efficient
+    excellent existing following good greater higher important larger likely lower main new novel particular
+    poor possible present previous promising recent relevant resulting significant similar simple smaller
+    standard state-of-the-art substantial sufficient suitable superior traditional typical unclear uncertain
+    useful usual worse according including compared given proposed used using became become becomes began
+    came found gave get gets got grew held kept knew known led made make makes met ran rose said saw seen
+    sent shown taken took went written fell lost drawn chosen built
 """)
 
 # Verbs that science writes often and seldom uses as nouns.
 _VERBS = _listed("""
-    accelerate achieve add address adopt affect allow alter analyse analyze appear apply argue arise assess assume
-    avoid bring build carry characterise characterize choose combine compare comprise compute conclude conduct
-    confirm consider consist constitute construct contain contribute convert create define degrade demonstrate
-    depend derive describe detect determine develop differ discuss disrupt eliminate employ enable enhance
-    ensure establish evaluate examine exceed exclude exhibit exist explain exploit explore extend facilitate
-    find follow generate give happen identify illustrate imply improve include incorporate indicate induce
-    infer inhibit introduce investigate involve keep know lead lose maintain minimise minimize obtain observe
-    occur offer outperform overcome perform permit predict prefer present preserve prevent produce promote
-    propose protect prove provide provoke raise receive recommend recover reduce reflect rely remain remove
-    replace represent require restrict retain reveal seem show solve suggest suppress take tend undergo
-    understand utilise utilize validate vary verify
+    accelerate achieve add address adopt affect allow alter analyse analyze appear apply argue arise assess
+    assume avoid bring build carry characterise characterize choose combine compare comprise compute
+    conclude conduct confirm consider consist constitute construct contain contribute convert create define
+    degrade demonstrate depend derive describe detect determine develop differ discuss disrupt eliminate
+    employ enable enhance ensure establish evaluate examine exceed exclude exhibit exist explain exploit
+    explore extend facilitate find follow generate give happen identify illustrate imply improve include
+    incorporate indicate induce infer inhibit introduce investigate involve keep know lead lose maintain
+    minimise minimize obtain observe occur offer outperform overcome perform permit predict prefer present
+    preserve prevent produce promote propose protect prove provide provoke raise receive recommend recover
+    reduce reflect rely remain remove replace represent require restrict retain reveal seem show solve
+    suggest suppress take tend undergo understand utilise utilize validate vary verify
 """)
 
 # Nouns that stand for whatever a paper is about. They may end a term, but are none on their own.
-GENERIC = _listed("""
+_GENERIC = _listed("""
     algorithm analysis application approach author baseline case component concept data effect evidence
     evaluation example experiment extension factor feature finding formulation framework idea implementation
-    improvement information issue measure mechanism method methodology model outcome paper participant patient
-    performance problem procedure process representation research result review scheme solution strategy
-    structure study system task technique technology theory tool work
+    improvement information issue measure mechanism method methodology model outcome paper participant
+    patient performance problem procedure process representation research result review scheme solution
+    strategy structure study system task technique technology theory tool work
 """)
 
 _BEFORE_VERB = _listed(
@@ -67,6 +66,8 @@ _BEFORE_VERB = _listed(
 )
 _AFTER_VERB = _listed("a an the their its our these those them it whether how")
 _NOT_LAST = regex.compile(r".{2,}(?:[^e]ed|ous|less|[ai]ble|ful|ical|-(?:based|like|specific|free|term))")
+_OUTSIDE_BRACKETS = regex.compile(r"\w(?:[^()\[\],;:“”\"]*[\w+#])?")
+_PLURAL = regex.compile(r".{2,}(?<![sui]|ic|serie|specie|diabete|baye)s")
 _ADVERB = regex.compile(r".{3,}(?<!ami|emb|pp|oma|ega|opo|erf)ly")  # not family, assembly or anomaly
 
 
@@ -95,15 +96,16 @@ def _for_reader(text: str, found: Sequence[Span]) -> list[Span]:
     return apart([*spelt_out, *phrases, *(short for short, _ in pairs)])
 
 
-_OUTSIDE_BRACKETS = regex.compile(r"\w(?:[^()\[\],;:“”\"]*[\w+#])?")
-
-
 def _is_technical(phrase: str) -> bool:
     own = [word for word in regex.findall(r"\S*\p{L}\S*", phrase) if word.lower() not in _BETWEEN]
-    if len(own) == 1 and (len(own[0]) == 1 or _is_among(own[0].lower(), GENERIC)):
+    if len(own) == 1 and len(own[0]) == 1:
         return False
     limit = EVERYDAY_WORD if len(own) == 1 else EVERYDAY_PHRASE
-    return any(zipf_frequency(word, "en") < limit or not word[1:].islower() for word in own)
+    return any(
+        zipf_frequency(word, "en") < limit or not word[1:].islower()
+        for word in own
+        if not _is_among(word.lower(), _GENERIC)
+    )
 
 
 def _is_among(word: str, stems: frozenset[str]) -> bool:
@@ -111,24 +113,31 @@ def _is_among(word: str, stems: frozenset[str]) -> bool:
 
 
 def _phrases(text: str) -> Iterator[Span]:
-    """Runs of words between the punctuation, grammar words and likely verbs."""
+    """Runs of words between the punctuation, grammar words and likely verbs. A plural ends a run."""
     spans = words(text)
-    names = ["", *(text[slice(*span)].lower() for span in spans), ""]
-    for inside, places in groupby(range(len(spans)), lambda at: _may_be_in_term(*names[at : at + 3])):
-        run = list(places) if inside else []
-        while run and _NOT_LAST.fullmatch(names[run[-1] + 1]):
-            run.pop()
-        if run:
-            yield spans[run[-LONGEST:][0]][0], spans[run[-1]][1]
+    names = [text[slice(*span)].lower() for span in spans]
+    run: list[int] = []
+    for at, (before, word, after) in enumerate(zip(["", *names], names, [*names[1:], ""], strict=False)):
+        if inside := _may_be_in_term(before, word, after):
+            run.append(at)
+        if not (inside and after) or _PLURAL.fullmatch(word):
+            while run and _NOT_LAST.fullmatch(names[run[-1]]):
+                run.pop()
+            if run:
+                yield spans[run[-LONGEST:][0]][0], spans[run[-1]][1]
+            run = []
 
 
 def _may_be_in_term(before: str, word: str, after: str) -> bool:
     if not regex.match(r"[\d-]*[\p{Latin}\p{Greek}]", word) or word in _BETWEEN or _ADVERB.fullmatch(word):
         return False
-    stem = regex.sub("(?:ed|ing)$", "", word)
-    verb = _is_among(word, _VERBS) or (
-        stem != word and not _VERBS.isdisjoint([stem, f"{stem}e", f"{stem[:-1]}y"])
-    )
-    # A participle opens a term (controlled trial) only where it cannot be the verb of what stands before it.
-    past = word.endswith("ed") and "-" not in word and before.endswith("s") and before not in _BETWEEN
-    return not (verb or past or before in _BEFORE_VERB or after in _AFTER_VERB)
+    return not (before in _BEFORE_VERB or after in _AFTER_VERB or _is_verb(before, word))
+
+
+def _is_verb(before: str, word: str) -> bool:
+    stem = regex.sub("(?:ed|ing|es|s)$", "", word)
+    if not _VERBS.isdisjoint([word, stem, f"{stem}e", regex.sub("i$", "y", stem)]):
+        return True
+    if _PLURAL.fullmatch(word):  # "exposes" is a verb because "exposed" is the commoner
+        return zipf_frequency(f"{stem}ed", "en") > zipf_frequency(word, "en")
+    return word.endswith(("ed", "ing")) and before not in _BETWEEN and bool(_PLURAL.fullmatch(before))
