@@ -5,7 +5,7 @@ import pandas as pd
 
 from plainlab.retrieval.hits import min_max
 
-DIAL = 0.3  # the highest that keeps 98% of NDCG@10 and P@10 on SciFact's training claims
+DIAL = 0.4  # the highest that keeps 95% of NDCG@10 and P@10 on SciFact's training claims and on CACM
 EASY = 6  # a lower grade earns nothing more: in an abstract it marks a list or a fragment
 
 
