@@ -24,7 +24,8 @@ def medreadme() -> Rated:
         {
             "dataset": "medreadme",
             "id": table.index.astype(str),
-            "source": table["Sentence"],
+            # The file writes 1.53 as "1. 53", which would end a sentence.
+            "source": table["Sentence"].str.replace(r"(?<=\d)\. (?=\d)", ".", regex=True),
             "rating": table["Readability"],
         }
     )

@@ -10,8 +10,10 @@ EASY_FROM = 4.5
 MEDIUM_FROM = 3.5
 
 # CompLex's raters chose among very easy (0), easy (0.25), neutral (0.5), difficult and very difficult (1).
-EASY_UP_TO = 0.25
-MEDIUM_UP_TO = 0.375
+# Means of several raters seldom pass 0.5, so the limits come from the training ratings instead: the easier
+# half is e, and the hardest quarter is d.
+EASY_UP_TO = 0.3
+MEDIUM_UP_TO = 0.4
 
 
 def by_frequency(term: str) -> str:
@@ -21,7 +23,7 @@ def by_frequency(term: str) -> str:
 
 
 def by_rating(rating: float) -> str:
-    """The difficulty of a rating on CompLex's scale."""
+    """The difficulty of a rating on CompLex's scale. A sign that has none (NaN) is difficult."""
     return "e" if rating <= EASY_UP_TO else "m" if rating <= MEDIUM_UP_TO else "d"
 
 
