@@ -2,6 +2,8 @@ import pytest
 
 from plainlab.data import definitions
 from plainlab.errors import PlainlabError
+from plainlab.terms.matching import guarded
+from plainlab.text import match_key
 
 SENSES = """
 01-n:
@@ -97,3 +99,27 @@ def test_detech_sets_unseen_concepts_apart():
     assert len(gold["detech-mentions"]["ROS/RNS"]) == 2
     assert set(data.terms["term"]) == set(data.gold["term"])
     assert not data.terms["term"].str.contains("[<>]").any()
+
+
+def test_sentences_keep_their_documents_or_are_one(own):
+    assert definitions.from_files(**own).sentences["doc_id"].tolist() == [""]
+    own["sentences"].write_text("snt_id,Doc ID,source\ns1,007,Syncope is common.\n")
+    assert definitions.from_files(**own).sentences["doc_id"].tolist() == ["007"]
+
+
+def test_candidates_alone_are_the_terms_and_the_glossary(tmp_path):
+    path = tmp_path / "candidates.csv"
+    path.write_text("snt_id,term,def_id,definition\ns1,rash,1,Red skin.\ns1,rash,2,Hasty.\n")
+    data = definitions.load("full", None, None, None, None, path)
+    assert data.terms["term"].tolist() == ["rash"]
+    assert data.glossary["definition"].tolist() == ["Red skin.", "Hasty."]
+
+
+@pytest.mark.real_data
+@pytest.mark.parametrize(("split", "size"), [("test", 175), ("valid", 64)])
+def test_no_held_out_definition_can_be_reached(split, size):
+    data = definitions.detech_unseen(split)
+    assert len(data.gold) == size and len(data.glossary) > 240
+    assert not guarded(data.terms["term"], data.glossary["term"].tolist())
+    visible = {*data.glossary["definition"].map(match_key), *data.sentences["source"].map(match_key)}
+    assert visible.isdisjoint(data.gold["references"].explode().map(match_key))

@@ -9,32 +9,53 @@ import yaml
 
 from plainlab.cache import cached_json
 from plainlab.data import catalog, inputs, sample
+from plainlab.data.table import key
 from plainlab.errors import PlainlabError
 from plainlab.progress import progress
+from plainlab.text import match_key
+
+WORDNET = "WordNet"
+# DETECH has no sentences, so the subject of its articles is the context of every concept.
+DETECH_SUBJECT = "Medical research on gut microbes, the brain, mental health and Parkinson's disease."
+VALIDATION_CONCEPTS = 64
 
 
 class TermSet(NamedTuple):
     """What one experiment on definitions needs."""
 
     name: str
-    sentences: pd.DataFrame  # snt_id, source; empty where only terms are given
+    sentences: pd.DataFrame  # snt_id, doc_id, source; empty where only terms are given
     terms: pd.DataFrame | None  # snt_id, term, difficulty; None where they have yet to be found
     glossary: pd.DataFrame  # term, definition, explanation: one row for each candidate
     gold: pd.DataFrame  # dataset, term, references (a list); may be empty
+    glossary_name: str = "glossary"
 
 
 def load(
-    profile: str, sentences: Path | None, terms: Path | None, glossary: Path | None, references: Path | None
+    profile: str,
+    sentences: Path | None,
+    terms: Path | None,
+    glossary: Path | None,
+    references: Path | None,
+    candidates: Path | None = None,
 ) -> TermSet:
-    """The user's terms if any file is named, or else those of the profile."""
+    """The user's terms if any file is named, or else those of the profile.
+
+    Candidate definitions that come with no sentences and no terms serve as the terms and as the glossary.
+    """
+    if candidates and not (sentences or terms):
+        terms, glossary = candidates, glossary or candidates
     if sentences or terms or glossary or references:
         return from_files(sentences, terms, glossary, references)
     if profile == "sample":
-        texts = sample.sentences().rename(columns={"id": "snt_id"})[["snt_id", "source"]]
-        return TermSet(
-            "sample", texts, sample.terms(), sample.glossary(), _gold("sample", sample.definitions())
-        )
+        return from_sample()
     return detech()
+
+
+def from_sample() -> TermSet:
+    """The bundled sample."""
+    texts = sample.sentences().rename(columns={"id": "snt_id"})[["snt_id", "doc_id", "source"]]
+    return TermSet("sample", texts, sample.terms(), sample.glossary(), _gold("sample", sample.definitions()))
 
 
 def from_files(
@@ -49,7 +70,7 @@ def from_files(
             f"There is nothing to look up for {glossary or references}: set `terms` to a file with the "
             "columns snt_id and term, or `input` to a file of sentences."
         )
-    texts = inputs.read_sentences(sentences) if sentences else _no_sentences()
+    texts = _own_sentences(sentences) if sentences else _no_sentences()
     listed = (
         inputs.read_terms(terms).drop_duplicates(["snt_id", "term"], ignore_index=True) if terms else None
     )
@@ -66,7 +87,7 @@ def from_files(
     entries = inputs.read_glossary(glossary) if glossary else wordnet()
     if (entries["definition"] == "").all():
         raise PlainlabError(f"{glossary} defines nothing. Fill in its `definition` column.")
-    return TermSet("user", texts, listed, entries, _gold("user", gold))
+    return TermSet("user", texts, listed, entries, _gold("user", gold), "glossary" if glossary else WORDNET)
 
 
 def detech() -> TermSet:
@@ -90,9 +111,31 @@ def detech() -> TermSet:
         unseen = rows[~rows["term"].isin(seen_terms)]
         gold += [_gold(f"detech-{part}", rows), _gold(f"detech-{part}-unseen", unseen)]
     terms = pd.concat(parts.values())[["snt_id", "term"]].drop_duplicates(ignore_index=True)
-    return TermSet(
-        "detech", _no_sentences(), terms.assign(difficulty=""), wordnet(), pd.concat(gold, ignore_index=True)
-    )
+    references = pd.concat(gold, ignore_index=True)
+    return TermSet("detech", _no_sentences(), terms.assign(difficulty=""), wordnet(), references, WORDNET)
+
+
+def detech_unseen(split: str = "test", most: int | None = None) -> TermSet:
+    """Concepts to define, with DETECH's training definitions as a glossary that holds none of theirs.
+
+    The split "test" is the unseen test concepts, and "valid" is held out of the training ones. With `most`,
+    so many are drawn, and the name says so. An entry is left out if it has a concept's name or definition.
+    """
+    training = _detech_definitions("train")
+    if split == "valid":
+        name, concepts = "detech-concepts-valid", training.sample(VALIDATION_CONCEPTS, random_state=0)
+    else:
+        name, concepts = "detech-concepts-unseen", _detech_definitions("test")
+        concepts = concepts[~concepts["term"].str.lower().isin(training["term"].str.lower())]
+    is_named = training["term"].map(_name_key).isin(concepts["term"].map(_name_key))
+    is_copied = training["definition"].map(match_key).isin(concepts["definition"].map(match_key))
+    glossary = training[~is_named & ~is_copied].assign(explanation="").reset_index(drop=True)
+    if most and most < len(concepts):
+        name, concepts = f"{name}-{most}", concepts.sample(most, random_state=0)
+    gold = _gold(name, concepts)
+    subject = pd.DataFrame({"snt_id": ["concepts"], "doc_id": "", "source": DETECH_SUBJECT})
+    terms = pd.DataFrame({"snt_id": "concepts", "term": gold["term"], "difficulty": ""})
+    return TermSet(name, subject, terms, glossary, gold, "DETECH training set")
 
 
 def wordnet() -> pd.DataFrame:
@@ -128,6 +171,21 @@ def _detech(kind: str, split: str) -> pd.DataFrame:
     return table.assign(concept=table["concept"].str.strip("<> "))
 
 
+def _detech_definitions(split: str) -> pd.DataFrame:
+    return _detech("Definitions*", split).set_axis(["term", "definition"], axis=1)
+
+
+def _name_key(term: str) -> str:
+    return match_key(term).removesuffix("s")
+
+
+def _own_sentences(path: Path) -> pd.DataFrame:
+    """A user's sentences. Without a doc_id column they are all one document."""
+    records = inputs.read_texts(path)["record"]
+    ids = [next((str(row[name]) for name in row if key(name) == key("doc_id")), "") for row in records]
+    return inputs.read_sentences(path).assign(doc_id=ids)
+
+
 def _gold(dataset: str, rows: pd.DataFrame) -> pd.DataFrame:
     """One row for each term, with all its distinct definitions as references."""
     by_term = rows[rows["definition"] != ""].groupby("term", sort=False)["definition"]
@@ -136,4 +194,4 @@ def _gold(dataset: str, rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _no_sentences() -> pd.DataFrame:
-    return pd.DataFrame(columns=["snt_id", "source"], dtype=str)
+    return pd.DataFrame(columns=["snt_id", "doc_id", "source"], dtype=str)

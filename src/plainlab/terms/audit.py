@@ -8,13 +8,17 @@ import Stemmer
 from matplotlib.figure import Figure
 
 from plainlab.report.plots import COLOURS, HATCHES, figure
+from plainlab.terms.variants import spellings
 
 WRONG = ["drops words", "adds words", "another word"]
 KINDS = ["right", *WRONG, "no match"]
 
 
 def match_kind(term: str, headword: str) -> str:
-    """Right if the headword has the term's word stems, or its letters but for spacing and a plural ending."""
+    """Right if the headword has the term's word stems, or its letters but for spacing and a plural ending.
+
+    British and American spellings count as one.
+    """
     if not headword:
         return "no match"
     words = _words(term), _words(headword)
@@ -62,4 +66,4 @@ def kind_bars(counts: pd.DataFrame, title: str) -> Figure:
 
 
 def _words(term: str) -> list[str]:
-    return re.findall(r"[^\W_]+[+#]*", re.sub(r"['’]s\b", "", term.lower()))
+    return re.findall(r"[^\W_]+[+#]*", spellings(term)[0])

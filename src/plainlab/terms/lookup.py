@@ -8,6 +8,8 @@ import pandas as pd
 from plainlab.errors import PlainlabError
 from plainlab.terms.choice import STOP_WORDS
 from plainlab.terms.matching import ABBREVIATION, guarded
+from plainlab.terms.spotting import by_rules
+from plainlab.terms.words import Span, apart
 
 _WORD = re.compile(r"\w+(?:[-‐‑'’]\w+)*[+#]*")
 _LONGEST_TERM = 6  # words
@@ -32,26 +34,38 @@ def define(
     return frame
 
 
-def headwords_in(sentences: pd.DataFrame, headwords: Sequence[str]) -> pd.DataFrame:
-    """The headwords that stand in each sentence, as written there: snt_id, term, and a blank difficulty.
+def headword_spans(sources: Sequence[str], headwords: Sequence[str]) -> list[list[Span]]:
+    """Where headwords stand in each source. Of overlapping ones the first wins, then the longest."""
+    spans = [list(_spans(source)) for source in sources]
+    matches = guarded({text for own in spans for _, _, text in own}, headwords)
+    return [
+        apart((start, end) for start, end, text in own if text in matches and _is_term(text, matches[text]))
+        for own in spans
+    ]
 
-    Of overlapping ones the first wins, then the longest. A term that the glossary lacks is never found.
-    """
-    spans = [list(_spans(source)) for source in sentences["source"]]
-    matches = guarded({text for sentence in spans for _, _, text in sentence}, headwords)
-    rows = []
-    for sentence_id, sentence in zip(sentences["snt_id"], spans, strict=True):
-        taken = 0
-        for start, end, text in sentence:
-            if start >= taken and text in matches and _is_term(text, matches[text]):
-                rows.append((sentence_id, text, ""))
-                taken = end
-    if not rows:
+
+def headwords_in(sentences: pd.DataFrame, headwords: Sequence[str]) -> pd.DataFrame:
+    """`terms_at` the headwords. If no sentence holds one, the terms that rules find take their place."""
+    sources = sentences["source"].tolist()
+    found = headword_spans(sources, headwords)
+    terms = terms_at(sentences, found if any(found) else by_rules(sources))
+    if terms.empty:
         raise PlainlabError(
-            "No headword of the glossary stands in any sentence. Set `terms` to a file that lists the terms, "
-            "or `glossary` to one on the sentences' subject."
+            "No headword of the glossary stands in any sentence, and nothing in them looks like an English "
+            "term. Set `terms` to a file that lists the terms, or `glossary` to one on their subject."
         )
-    return pd.DataFrame(rows, columns=["snt_id", "term", "difficulty"]).drop_duplicates(ignore_index=True)
+    return terms
+
+
+def terms_at(sentences: pd.DataFrame, spans: Sequence[Sequence[Span]]) -> pd.DataFrame:
+    """The words at each sentence's spans, once a sentence: snt_id, term, and a blank difficulty."""
+    rows = [
+        (snt_id, source[start:end], "")
+        for snt_id, source, own in zip(sentences["snt_id"], sentences["source"], spans, strict=True)
+        for start, end in own
+    ]
+    terms = pd.DataFrame(rows, columns=["snt_id", "term", "difficulty"], dtype=str)
+    return terms.drop_duplicates(ignore_index=True)
 
 
 def _spans(source: str) -> Iterable[tuple[int, int, str]]:
