@@ -114,14 +114,15 @@ def test_the_model_comes_last_is_marked_and_does_not_guess_at_abbreviations(assi
     rows = [
         ("Bright light delayed the secretion of melatonin.", "melatonin"),
         ("The QZX rose.", "QZX"),
+        ("", "=cmd()"),
         ("光合作用", "光合作用"),
     ]
     found = credited(explained(rows, model=assistant))
-    assert found["generated"].tolist() == [True, False, False]
+    assert found["generated"].tolist() == [True, False, False, False]
     assert "hormone" in found["definition"][0]
     mark = ". [Generated, and may be wrong. Source: SmolLM2-135M-Instruct]"
     assert found["definition"][0].endswith(mark) and found["explanation"][0].endswith(mark)
-    assert found["definition"][1:].tolist() == ["", ""]
+    assert found["definition"][1:].tolist() == ["", "", ""]
     assert "hormone" in generation.alone(assistant, ["melatonin"], [rows[0][0]])[0]
 
 

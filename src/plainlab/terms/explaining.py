@@ -53,6 +53,7 @@ def explain(
     found = from_text(terms, sentences).assign(
         definition="", explanation="", origin="", link="", generated=False
     )
+    found["source"] = list(map(generation.around, found["term"], found["source"]))
     wanted = (found["difficulty"] != "e") | found["term"].isin(list(also))
     is_stated = wanted & (found["stated"] != "")
     found["definition"] = found["stated"].map(as_sentence).where(is_stated, "")

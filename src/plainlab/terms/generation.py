@@ -32,10 +32,16 @@ EXPLAIN, FOR_EXAMPLE = "Give one short, everyday example of this.", "For example
 Entry = tuple[str, str]  # a headword and its definition
 
 
+def around(term: str, source: str) -> str:
+    """The part of a long source that holds the term."""
+    start = max(0, min(source.find(term) - LONGEST_TEXT // 2, len(source) - LONGEST_TEXT))
+    return source[start : start + LONGEST_TEXT]
+
+
 def can_define(term: str) -> bool:
-    """A small model only guesses at a bare abbreviation, a number or a word in another script."""
+    """A small model only guesses at a bare abbreviation, a number, markup or a word in another script."""
     has_word = bool(re.search("[A-Za-z]", term)) and not ABBREVIATION.fullmatch(term.removesuffix("s"))
-    return has_word and len(term) <= LONGEST_TERM
+    return has_word and len(term) <= LONGEST_TERM and not re.search(r"[<>=@{}|\\]", term)
 
 
 def nearest_entries(terms: Sequence[str], glossary: pd.DataFrame) -> list[list[Entry]]:
@@ -61,7 +67,7 @@ def nearest_entries(terms: Sequence[str], glossary: pd.DataFrame) -> list[list[E
 
 def glossary_request(term: str, source: str, examples: Sequence[Entry]) -> tuple[str, str]:
     """What the model is asked, and the start of its answer: a glossary that breaks off after the term."""
-    text = f'Text: "{_around(term, source)}"'
+    text = f'Text: "{around(term, source)}"'
     if not examples:
         return f"{START_GLOSSARY}\n\n{text}", f"Glossary\n{term}:"
     lines = "".join(f"{headword}: {definition}\n" for headword, definition in examples)
@@ -70,7 +76,7 @@ def glossary_request(term: str, source: str, examples: Sequence[Entry]) -> tuple
 
 def plain_request(term: str, source: str) -> tuple[str, str]:
     """The question with no examples."""
-    return f'{DEFINE}\n\nText: "{_around(term, source)}"\nTerm: {term}', f"{term} is"
+    return f'{DEFINE}\n\nText: "{around(term, source)}"\nTerm: {term}', f"{term} is"
 
 
 def alone(chat: Chat, terms: Sequence[str], sources: Sequence[str]) -> list[str]:
@@ -120,9 +126,3 @@ def _look_alike(term: str, headword: str) -> bool:
     one, other = set(term.lower().split()), set(headword.lower().split())
     differing = (re.sub(r"\W", "", "".join(sorted(words))) for words in (one - other, other - one))
     return fuzz.ratio(*differing) >= LOOK_ALIKE
-
-
-def _around(term: str, source: str) -> str:
-    """The part of a long source that holds the term."""
-    start = max(0, min(source.find(term) - LONGEST_TEXT // 2, len(source) - LONGEST_TEXT))
-    return source[start : start + LONGEST_TEXT]
