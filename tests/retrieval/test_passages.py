@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from plainlab.data import collections
 from plainlab.data.simpletext import task1_limits
+from plainlab.errors import PlainlabError
 from plainlab.retrieval.passages import best_sentences, score_passages, within_limits
 from plainlab.text import match_key, sentences
 
@@ -21,9 +22,23 @@ def hits(rows):
 def test_the_passage_is_the_whole_sentence_that_answers():
     assert best_sentences(["Does caffeine delay sleep?", "zebra", "sleep"], [ABSTRACT, ABSTRACT, ""]) == [
         "Dr. Lee gave 2.5 mg of caffeine, which delayed sleep.",
-        "More work is needed.",
+        "Sleep is vital.",
         "",
     ]
+
+
+@pytest.mark.parametrize(
+    "notice",
+    ["© 2020 Salt Ltd. All rights reserved.", "FUNDING The Salt Trust.", "Trial registration: none. Salt 7."],
+)
+def test_a_closing_notice_is_never_the_passage(notice):
+    text = f"Funding of salt is low. Funding for salt cut deaths. {notice}"
+    assert best_sentences(["salt"], [text]) == ["Funding for salt cut deaths."]
+
+
+def test_hits_with_no_sentence_to_give_are_refused():
+    with pytest.raises(PlainlabError, match="kept their punctuation"):
+        within_limits(hits([("q1", "a", 2, 1, 1)]).assign(text="salt " * 200), QUERIES)
 
 
 def test_an_endless_sentence_is_passed_over_and_never_cut():

@@ -26,9 +26,9 @@ def test_a_clear_answer_stays_first_and_the_easier_of_two_doubtful_ones_follows(
 
 
 def test_a_title_a_fragment_or_a_wordless_text_does_not_win_by_its_grade():
-    table = hits((1.4, 6), (1.3, -3), (1.2, 12), (1.1, 1), (1.0, np.nan), (0.9, 12), (0.8, 12))
-    assert order(table.assign(has_abstract=table["doc_id"] != "d"), 1) == "abcdefg"
-    assert order(table.assign(has_abstract=False), 1) == "abcdefg"
+    table = hits((1.4, 6), (1.3, 2), (1.2, 12), (1.1, 1), (1.0, np.nan), (0.9, 12), (0.8, 12), (0.7, -3))
+    assert order(table.assign(has_abstract=table["doc_id"] != "d"), 1) == "abcdefgh"
+    assert order(table.assign(has_abstract=False), 1) == "abcdefgh"
 
 
 @given(

@@ -116,3 +116,13 @@ def test_a_query_ranks_alike_alone_and_among_others():
 def test_queries_with_no_word_are_refused():
     with pytest.raises(PlainlabError, match="No query has a word"):
         search("?")
+
+
+@pytest.mark.parametrize("wrong", [{"depth": -1}, {"dial": np.nan}, {"encoders": []}, {"encoders": MINILM}])
+def test_settings_that_mean_nothing_are_refused(wrong):
+    with pytest.raises(PlainlabError, match="Give a depth"):
+        hybrid.search(CORPUS, sample.queries(), **wrong)
+
+
+def test_a_folder_has_the_weight_of_its_model():
+    assert list(hybrid.recipe([hybrid.E5, "models/all-MiniLM-L6-v2"]).weights.values()) == [1, 1, 0.5]

@@ -1,7 +1,7 @@
 """Each query's candidates, as BM25 and the embedding models score them, and how alike they are."""
 
+import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -56,7 +56,7 @@ def _spread(hits: pd.DataFrame, queries: pd.DataFrame, documents: pd.DataFrame) 
 
 def _vectors(texts: Sequence[str], model: str, role: str) -> np.ndarray:
     """E5 models were trained with a word in front that tells a query from a passage."""
-    prefix = f"{role}: " if "e5" in Path(model).name.split("-") else ""
+    prefix = f"{role}: " if re.search(r"\be5-(small|base|large)", str(model)) else ""
     return embed([prefix + text for text in texts], model)
 
 

@@ -36,17 +36,20 @@ def standardised(scores: np.ndarray) -> np.ndarray:
 
 
 def fuse(pool: Pool, recipe: Recipe) -> np.ndarray:
-    """Each candidate's score under a recipe."""
+    """Each candidate's score under a recipe. Its chance of being relevant grows about as exp(score)."""
 
-    def mixed(signals: Mapping[str, np.ndarray]) -> np.ndarray:
-        parts = [standardised(signals[name]) for name in recipe.weights]
-        return np.average(parts, axis=0, weights=list(recipe.weights.values()))
+    def mixed(parts: Mapping[str, np.ndarray]) -> np.ndarray:
+        return np.average([parts[name] for name in recipe.weights], 0, list(recipe.weights.values()))
 
-    scores = mixed(pool.signals)
+    size = min(POOL, len(pool.doc_ids))
+    # Among many zeros, one word shared by accident would stand ten deviations out and outvote the rest.
+    damping = {name: min(1, np.count_nonzero(values) / size) ** 0.5 for name, values in pool.signals.items()}
+    scores = mixed({name: damping[name] * standardised(values) for name, values in pool.signals.items()})
     first = best_rows(scores, FIRST_HITS)
     trust = softmax(scores[first])  # a clear winner speaks nearly alone
-    like_them = mixed({name: trust @ pool.likeness[name][first] for name in recipe.weights})
-    return (scores + recipe.feedback * like_them) / (1 + recipe.feedback)
+    like_them = mixed({name: standardised(trust @ table[first]) for name, table in pool.likeness.items()})
+    few = np.log(POOL / size)  # with fewer candidates each has more chance, though none can stand far out
+    return (scores + recipe.feedback * like_them) / (1 + recipe.feedback) + few
 
 
 def rank(pools: Iterable[Pool], recipes: Mapping[str, Recipe], depth: int) -> dict[str, pd.DataFrame]:

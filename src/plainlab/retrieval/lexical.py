@@ -76,6 +76,7 @@ def search(index: Index, queries: pd.DataFrame, depth: int) -> pd.DataFrame:
         hits += [(topic, query, index[1][row], float(scores[row])) for row in best]
     if not hits:
         raise PlainlabError(
-            "No query shares a word with any document. Check that the queries belong to this corpus."
+            "No query shares a word with any document, so BM25 finds nothing. Check that the queries belong "
+            "to this corpus, or search by meaning with plainlab.retrieval.hybrid.search."
         )
     return pd.DataFrame(hits, columns=["topic_id", "query_id", "doc_id", "score"])

@@ -1,32 +1,46 @@
 """Passages for a Task 1 run: the sentence of each hit that answers the query, within a topic's limits."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from plainlab.data.simpletext import MAX_DOCUMENTS, MAX_TOKENS
+from plainlab.errors import PlainlabError
 from plainlab.metrics.scores import score_mean
 from plainlab.retrieval.lexical import index_words
 from plainlab.text import sentences
 
 LATENESS = 0.7  # what the last sentence gains over the first, as findings follow the background
 LONGEST = 150  # tokens; a longer "sentence" is a list or a table
+NOTICE = re.compile(
+    r"\W*(©|\(c\) \d{4}|copyright\W+(c\W+)?\d|all rights reserved|funding\b\W*((?-i:[A-Z])|$)|funded by"
+    r"|published by|(clinical )?trials? registration|clinicaltrials\.gov)",
+    re.IGNORECASE,
+)
+
+
+def _candidates(text: str) -> list[str]:
+    """The sentences that are short enough, up to the notices of copyright or funding that end an abstract."""
+    own = sentences(re.sub(r"(?<=[.!?])\s*©", "\n\n©", text))
+    end = next((at for at, one in enumerate(own) if at and NOTICE.match(one)), len(own))
+    return [one for one in own[:end] if len(one.split()) <= LONGEST and not NOTICE.match(one)]
 
 
 def best_sentences(queries: Sequence[str], texts: Sequence[str]) -> list[str]:
     """For each query, the whole sentence of its text that shares most of its words, the later the better.
 
-    It is blank where the text has no sentence short enough to be a passage.
+    If none shares a word it is the first, and it is blank if none is short enough to be a passage.
     """
-    split = {text: [one for one in sentences(text) if len(one.split()) <= LONGEST] for text in set(texts)}
+    split = {text: _candidates(text) for text in set(texts)}
     distinct = list({*queries, *(one for own in split.values() for one in own)})
     words = dict(zip(distinct, map(set, index_words(distinct)), strict=True))
 
     def best(query: str, candidates: list[str]) -> str:
         shared = np.array([len(words[query] & words[one]) for one in candidates])
         place = np.linspace(0, 1, len(candidates))
-        return candidates[np.argmax(shared / max(shared.max(), 1) + LATENESS * place)]
+        return candidates[np.argmax(shared / shared.max() + LATENESS * place) if shared.any() else 0]
 
     return [
         best(query, split[text]) if split[text] else "" for query, text in zip(queries, texts, strict=True)
@@ -44,6 +58,11 @@ def within_limits(hits: pd.DataFrame, queries: pd.DataFrame) -> pd.DataFrame:
     )
     asked = hits["query_id"].map(queries.set_index("query_id")["query_text"])
     hits = hits.assign(passage=best_sentences(asked.tolist(), hits["text"].tolist())).query("passage != ''")
+    if hits.empty:
+        raise PlainlabError(
+            f"No hit has a sentence of {LONGEST} tokens or fewer to be its passage. Check that the abstracts "
+            "have kept their punctuation."
+        )
     used = pd.DataFrame(
         {
             "documents": ~hits.duplicated(["topic_id", "doc_id"]),

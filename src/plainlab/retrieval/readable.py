@@ -12,11 +12,11 @@ EASY = 6  # a lower grade earns nothing more: in an abstract it marks a list or 
 def with_scores(hits: pd.DataFrame, dial: float = DIAL) -> pd.DataFrame:
     """Add both scores, from 0 to 1 within each query, to fused hits that have their texts.
 
-    exp(score) is about proportional to a hit's chance of being relevant, and each grade costs `dial` of it.
-    So a clear answer keeps its place, and among the doubtful hits the easier come first. A bare title has no
-    grade worth the name, and counts as the query's median abstract.
+    exp(score) stands for a hit's chance of being relevant, and each grade costs `dial` of it. So a clear
+    answer keeps its place, and among the doubtful hits the easier come first. A bare title, and a text with
+    no grade above 0 (another script, or "N/A"), count as the query's median abstract.
     """
-    grade = hits["fkgl"].where(hits["has_abstract"]).clip(lower=EASY)
+    grade = hits["fkgl"].where(hits["has_abstract"] & (hits["fkgl"] > 0)).clip(lower=EASY)
     grade = grade.fillna(grade.groupby(hits["query_id"]).transform("median")).fillna(EASY)
     scores = pd.DataFrame({"rel_score": hits["score"], "comb_score": np.exp(hits["score"]) - dial * grade})
     return hits.assign(**dict(scores.groupby(hits["query_id"]).transform(min_max)))
