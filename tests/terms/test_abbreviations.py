@@ -43,6 +43,11 @@ def test_finds_abbreviations_that_are_not_spelt_out():
     assert found(text) == [("CNN", None), ("SARS-CoV-2", None), ("mRNA", None), ("3D", None)]
 
 
+def test_the_baseline_knows_only_capitals_and_plain_initials():
+    text = "risk ratio (RR), quality of life (QoL), DNA"
+    assert abbreviations.by_initials(text) == [((12, 14), (0, 10)), ((40, 43), None)]
+
+
 def test_spans_are_offsets_into_the_text_as_given():
     assert abbreviations.find("  risk ratio (RR)") == [((14, 16), (2, 12))]
 

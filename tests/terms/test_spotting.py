@@ -53,7 +53,7 @@ def test_rules(sentence, terms):
 def test_readers_get_no_generic_mentions_and_each_form_apart():
     sentence = "It is an algorithm for hidden Markov models (HMMs) and part of speech tagging of sonnets."
     tagged = ["It", "algorithm", "hidden Markov models (HMMs)", "part of speech tagging"]
-    spans = [(sentence.index(term), sentence.index(term) + len(term)) for term in tagged]
+    spans = [(sentence.index(term), sentence.index(term) + len(term), False) for term in tagged]
     (kept,) = spotting.for_readers([sentence], [spans])
     assert texts(sentence, kept) == ["hidden Markov models", "HMMs", "part of speech tagging", "sonnets"]
 

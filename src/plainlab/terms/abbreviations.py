@@ -51,6 +51,17 @@ def expansions(text: str) -> dict[str, str]:
     return found
 
 
+def by_initials(text: str) -> list[Pair]:
+    """The baseline: each word in capitals, with the words just before it if their initials spell it."""
+    parts, found = list(_PART.finditer(text)), []
+    for place, part in enumerate(parts):
+        if len(part[0]) > 1 and part[0].isupper():
+            before = parts[max(0, place - len(part[0])) : place]
+            fits = "".join(word[0][0] for word in before).upper() == part[0]
+            found.append((part.span(), (before[0].start(), before[-1].end()) if fits else None))
+    return found
+
+
 def _in_word(text: str, word: Span) -> Iterator[Pair]:
     if long := _beside(text, word):
         yield word, long

@@ -23,24 +23,24 @@ def _listed(text: str) -> frozenset[str]:
 _BETWEEN = frozenset(STOPWORDS_EN_PLUS) | _listed("""
     across along already also although always among amongst another around away behind beside besides beyond
     cannot could despite either else even ever every except hence however instead later less like may might
-    much must neither never often onto others otherwise per perhaps rather seldom shall since sometimes
-    still thereby therefore though throughout thus together toward towards unless unlike upon versus via vs
-    well whereas whereby whether whilst whose within without would yet al et etc e.g i.e one two three four
-    five six seven eight nine ten twelve twenty half twice first second third many several various numerous
-    multiple fewer least overall able additional appropriate available best better certain comparable
-    considerable conventional corresponding current different difficult due earlier effective efficient
-    excellent existing following good greater higher important larger likely lower main new novel particular
-    poor possible present previous promising recent relevant resulting significant similar simple smaller
-    standard state-of-the-art substantial sufficient suitable superior traditional typical unclear uncertain
-    useful usual worse according including compared given proposed used using became become becomes began
-    came found gave get gets got grew held kept knew known led made make makes met ran rose said saw seen
-    sent shown taken took went written fell lost drawn chosen built
+    much must neither never often onto others otherwise per perhaps rather regard seldom shall since
+    sometimes still thereby therefore though throughout thus together toward towards unless unlike upon
+    versus via vs well whereas whereby whether whilst whose within without would yet al et etc e.g i.e one
+    two three four five six seven eight nine ten twelve twenty half twice first second third many several
+    various numerous multiple fewer least overall able additional appropriate available best better certain
+    comparable considerable conventional corresponding current different difficult due earlier effective
+    efficient excellent frequent existing following good greater higher important larger likely lower main
+    new novel particular poor possible present previous promising recent relevant resulting significant
+    similar simple smaller standard state-of-the-art substantial sufficient suitable superior traditional
+    typical unclear uncertain useful usual worse according including compared given proposed used using
+    became become becomes began came found gave get gets got grew held kept knew known led made make makes
+    met ran rose said saw seen sent shown taken took went written fell lost drawn chosen built
 """)
 
 # Verbs that science writes often and seldom uses as nouns.
 _VERBS = _listed("""
     accelerate achieve add address adopt affect allow alter analyse analyze appear apply argue arise assess
-    assume avoid bring build carry characterise characterize choose combine compare comprise compute
+    assume avoid bring build carry characterise characterize choose combine compare comprise compute collect
     conclude conduct confirm consider consist constitute construct contain contribute convert create define
     degrade demonstrate depend derive describe detect determine develop differ discuss disrupt eliminate
     employ enable enhance ensure establish evaluate examine exceed exclude exhibit exist explain exploit
@@ -54,11 +54,12 @@ _VERBS = _listed("""
 
 # Nouns that stand for whatever a paper is about. They may end a term, but are none on their own.
 _GENERIC = _listed("""
-    algorithm analysis application approach author baseline case component concept data effect evidence
-    evaluation example experiment extension factor feature finding formulation framework idea implementation
-    improvement information issue measure mechanism method methodology model outcome paper participant
-    patient performance problem procedure process representation research result review scheme solution
-    strategy structure study system task technique technology theory tool work
+    algorithm analysis application approach author baseline case component concept conclusion data effect
+    evidence evaluation example experiment extension factor feature finding formulation framework idea
+    implementation improvement information intervention investigator issue measure mechanism method
+    methodology model outcome paper participant patient performance problem procedure process reduction
+    representation research result review scheme solution strategy structure study system task technique
+    technology theory tool trial work
 """)
 
 _BEFORE_VERB = _listed(
@@ -80,19 +81,25 @@ def by_rules(sentences: Sequence[str]) -> list[list[Span]]:
     return for_readers(sentences, [[] for _ in sentences])
 
 
-def for_readers(sentences: Sequence[str], found: Sequence[Sequence[Span]]) -> list[list[Span]]:
+def for_readers(
+    sentences: Sequence[str], found: Sequence[Sequence[tuple[int, int, bool]]]
+) -> list[list[Span]]:
     """A tagger's terms, made fit to define, with those that the rules find in the gaps.
 
-    Mentions such as "it" and "approach" are dropped, and "hidden Markov model (HMM)" becomes two terms.
+    Each of `found` is a start, an end and whether it is generic, as "it" and "approach" are. Generic ones are
+    dropped, and "hidden Markov model (HMM)" becomes two terms.
     """
     return [_for_reader(text, spans) for text, spans in zip(sentences, found, strict=True)]
 
 
-def _for_reader(text: str, found: Sequence[Span]) -> list[Span]:
+def _for_reader(text: str, found: Sequence[tuple[int, int, bool]]) -> list[Span]:
     pairs = abbreviations.find(text)
     spelt_out = [span for short, long in pairs if long for span in (short, long)]
-    pieces = [piece.span() for span in found for piece in _OUTSIDE_BRACKETS.finditer(text, *span)]
-    phrases = [span for span in [*pieces, *_phrases(text)] if _is_technical(text[slice(*span)])]
+    generic = {(start, end) for start, end, is_generic in found if is_generic}
+    pieces = [
+        piece.span() for start, end, _ in found for piece in _OUTSIDE_BRACKETS.finditer(text, start, end)
+    ]
+    phrases = [s for s in [*pieces, *_phrases(text)] if s not in generic and _is_technical(text[slice(*s)])]
     return apart([*spelt_out, *phrases, *(short for short, _ in pairs)])
 
 

@@ -61,7 +61,7 @@ def train(dataset: str, training: pd.DataFrame, valid: pd.DataFrame, recipe: Rec
 
     def make(folder: Path) -> None:
         vectors = zip(*map(word_vectors.read, stores), strict=True)
-        examples = [Example(*row, vectors=own) for row, own in zip(rows, vectors, strict=True)]
+        examples = [Example._make([*row, own]) for row, own in zip(rows, vectors, strict=True)]
         heads, history = span_network.learn(
             examples[: len(training)], examples[len(training) :], recipe.epochs, seed, folder / ".epoch.pt"
         )
@@ -85,8 +85,7 @@ def load(folder: Path | str) -> Tagger:
 
 def spot(model: Tagger, sentences: Sequence[str]) -> list[list[Span]]:
     """The terms to show a reader, as character spans: none is generic, and rules fill the gaps."""
-    terms = [[(start, end) for start, end, generic in own if not generic] for own in _tag(model, sentences)]
-    return for_readers(sentences, terms)
+    return for_readers(sentences, _tag(model, sentences))
 
 
 def entities(model: Tagger, sentences: Sequence[str]) -> list[list[Span]]:
