@@ -38,7 +38,7 @@ def score_simplification(
     systems = with_baseline(sources, outputs)
     texts = list(systems.values())
     if references is None:
-        return _rows(dataset, list(systems), style_measures(sources, texts), origin)
+        return score_rows(dataset, list(systems), style_measures(sources, texts), origin)
     own = checked_references(references, len(sources))
     steps = [
         lambda: [sari_measure(sources, texts, own)],
@@ -47,7 +47,7 @@ def score_simplification(
         lambda: style_measures(sources, texts),
     ]
     measures = [measure for step in progress("Scoring", steps) for measure in step()]
-    return _rows(dataset, list(systems), measures, origin)
+    return score_rows(dataset, list(systems), measures, origin)
 
 
 def score_sari(
@@ -64,7 +64,7 @@ def score_sari(
     systems = checked_outputs(outputs, len(sources))
     own = checked_references(references, len(sources))
     measure = sari_measure(sources, list(systems.values()), own, variant, tokenise)
-    return _rows(dataset, list(systems), [measure], origin)
+    return score_rows(dataset, list(systems), [measure], origin)
 
 
 def score_translation(
@@ -74,7 +74,7 @@ def score_translation(
     sources = checked_texts("sources", sources)
     systems = with_baseline(sources, outputs)
     texts, own = list(systems.values()), checked_references(references, len(sources))
-    return _rows(dataset, list(systems), [bleu_measure(texts, own), chrf_measure(texts, own)], origin)
+    return score_rows(dataset, list(systems), [bleu_measure(texts, own), chrf_measure(texts, own)], origin)
 
 
 def score_overlap(
@@ -92,7 +92,7 @@ def score_overlap(
     for metric in metrics:
         if metric not in known:
             raise unknown("metric", metric, known)
-    return _rows(dataset, list(systems), [known[metric]() for metric in metrics], "measured")
+    return score_rows(dataset, list(systems), [known[metric]() for metric in metrics], "measured")
 
 
 def score_mean(
@@ -104,7 +104,7 @@ def score_mean(
     if not len(numbers):
         row = [dataset, system, metric, np.nan, np.nan, np.nan, 0, "measured", _signed(signature)]
         return pd.DataFrame([row], columns=COLUMNS)
-    return _rows(dataset, [system], [ratio_measure(metric, [numbers], 1, signature)], "measured")
+    return score_rows(dataset, [system], [ratio_measure(metric, [numbers], 1, signature)], "measured")
 
 
 def reported(
@@ -132,7 +132,7 @@ def _signed(signature: str) -> str:
     return f"{signature}|{bootstrap.SIGNATURE}|plainlab:{__version__}"
 
 
-def _rows(dataset: str, systems: list[str], measures: list[Measure], origin: str) -> pd.DataFrame:
+def score_rows(dataset: str, systems: list[str], measures: list[Measure], origin: str) -> pd.DataFrame:
     resampled = bootstrap.resampled_sums([measure.statistics for measure in measures])
     rows = []
     for place, system in enumerate(systems):

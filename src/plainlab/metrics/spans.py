@@ -7,7 +7,7 @@ import pandas as pd
 
 from plainlab.errors import PlainlabError
 from plainlab.metrics.measures import Measure
-from plainlab.metrics.scores import _rows
+from plainlab.metrics.scores import score_rows
 
 Span = tuple[int, int]
 Spans = Sequence[Iterable[Span]]  # those of each sentence
@@ -21,7 +21,7 @@ def score_spans(dataset: str, outputs: Mapping[str, Spans], gold: pd.DataFrame) 
     by_sentence = [pd.DataFrame(counts(found, list(gold["spans"]))) for found in outputs.values()]
     statistics = np.stack([table.groupby(gold["doc_id"].to_numpy()).sum() for table in by_sentence])
     signature = "spans|match:exact|untyped|pooled|resampled:abstracts"
-    return _rows(dataset, list(outputs), [Measure(METRICS, statistics, f1, signature)], "measured")
+    return score_rows(dataset, list(outputs), [Measure(METRICS, statistics, f1, signature)], "measured")
 
 
 def score_abbreviations(dataset: str, outputs: Mapping[str, Pairs], gold: pd.DataFrame) -> pd.DataFrame:
@@ -38,7 +38,7 @@ def score_abbreviations(dataset: str, outputs: Mapping[str, Pairs], gold: pd.Dat
     for form, statistics in {"short": short, "long": long}.items():
         names = tuple(f"{metric}_{form}" for metric in METRICS)
         measures.append(Measure(names, statistics, f1, signature.format(f"{form} forms")))
-    return _rows(dataset, list(outputs), measures, "measured")
+    return score_rows(dataset, list(outputs), measures, "measured")
 
 
 def counts(outputs: Spans, references: Spans) -> np.ndarray:
