@@ -98,11 +98,12 @@ def _looked_up(pending: pd.DataFrame, origin: str, look_up: LookUp) -> pd.DataFr
 
 def _written(pending: pd.DataFrame, model: Chat, examples: pd.DataFrame) -> pd.DataFrame:
     """A term is written about once in each document, for the first sentence that needs it."""
-    first = pending.drop_duplicates(["doc_id", "name"])
+    pending = pending.assign(key=pending["name"].str.lower())
+    first = pending.drop_duplicates(["doc_id", "key"])
     texts = generation.definitions(model, first["name"].tolist(), first["source"].tolist(), examples)
-    written = first[["doc_id", "name"]].assign(definition=texts, origin=_name(model), generated=True)
-    written = written[written["definition"] != ""].set_index(["doc_id", "name"])
-    return pending[["doc_id", "name"]].join(written, on=["doc_id", "name"], how="inner")
+    written = first[["doc_id", "key"]].assign(definition=texts, origin=_name(model), generated=True)
+    written = written[written["definition"] != ""].set_index(["doc_id", "key"])
+    return pending[["doc_id", "key"]].join(written, on=["doc_id", "key"], how="inner")
 
 
 def _examples(bare: pd.DataFrame, model: Chat) -> pd.DataFrame:
