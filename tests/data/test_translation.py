@@ -52,12 +52,10 @@ def test_a_verse_that_holds_the_next_one_is_dropped():
 
 @pytest.mark.real_data
 def test_gofa_verses_stand_beside_their_english():
-    verses = parallel.bible("gof").set_index("id")
-    assert 7800 < len(verses) <= 7893
-    assert (
-        "Abraham" in verses.loc["MAT 1:2", "references"][0] and "Abraham" in verses.loc["MAT 1:2", "source"]
-    )
-    assert not verses["source"].str.contains("<range>").any()
+    gofa, english = parallel.bible("gof"), parallel.bible("eng")
+    assert 7800 < len(gofa) <= 7893
+    assert "Abraham" in english["MAT 1:2"] and "Abraham" in gofa["MAT 1:2"]
+    assert not any("<range>" in text for text in gofa.values())
 
 
 def test_the_toy_language_is_seeded_verb_final_and_suffixing():

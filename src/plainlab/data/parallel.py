@@ -1,4 +1,4 @@
-"""Real parallel text: Bible verses in three Omotic languages, and the UDHR in Kafi Noonoo."""
+"""Real parallel text: Bible verses in three Omotic languages, the UDHR in Kafi Noonoo, and Multi30k."""
 
 from collections.abc import Iterable
 from xml.etree import ElementTree
@@ -8,6 +8,7 @@ import pandas as pd
 from plainlab.data import catalog
 from plainlab.data.files import read_lines
 from plainlab.data.spelling import normalise
+from plainlab.data.splits import Splits, without_leaks
 
 BIBLES = {"gof": "gofwftw.txt", "gmv": "gmvggm.txt", "wal": "wal.txt", "eng": "engwebp.txt"}
 RANGE = "<range>"  # this verse's text stands in the verse before it
@@ -27,11 +28,11 @@ def single_verses(lines: list[str]) -> list[str]:
     ]
 
 
-def bible(language: str) -> pd.DataFrame:
-    """Verses in Gofa (gof), Gamo (gmv) or Wolaytta (wal), each with its English. Ids are verse names."""
-    verses = read_lines(catalog.file("ebible", "vref.txt"))
-    sides = [single_verses(read_lines(catalog.file("ebible", BIBLES[code]))) for code in (language, "eng")]
-    return as_pairs(verses, *((side + [""] * len(verses))[: len(verses)] for side in sides))
+def bible(language: str) -> dict[str, str]:
+    """The verses in Gofa (gof), Gamo (gmv), Wolaytta (wal) or English (eng), by names such as "MAT 1:2"."""
+    names, lines = (read_lines(catalog.file("ebible", name)) for name in ("vref.txt", BIBLES[language]))
+    verses = zip(names, map(normalise, single_verses(lines)), strict=True)
+    return {name: text for name, text in verses if text}
 
 
 def udhr() -> pd.DataFrame:
@@ -43,3 +44,17 @@ def udhr() -> pd.DataFrame:
         ]
         sides.append([*texts[:8], " ".join(texts[8:10]), *texts[10:]])
     return as_pairs([f"udhr-{number}" for number in range(1, len(sides[0]) + 1)], *sides)
+
+
+def multi30k() -> Splits:
+    """German to English captions, lower-cased and tokenised as published, less the pairs that leak."""
+
+    def part(name: str) -> pd.DataFrame:
+        german, english = (
+            read_lines(catalog.file("multi30k", f"{name}.lc.norm.tok.{code}")) for code in ("de", "en")
+        )
+        ids = [f"{name}-{number}" for number in range(1, len(german) + 1)]
+        return pd.DataFrame({"id": ids, "source": german, "references": [[text] for text in english]})
+
+    test, valid = part("test_2016_flickr"), part("val")
+    return Splits("multi30k-deu-eng", test, without_leaks(part("train"), valid, test), valid)

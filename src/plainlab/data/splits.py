@@ -66,23 +66,32 @@ def without_leaks(pairs: pd.DataFrame, *held_out: pd.DataFrame) -> pd.DataFrame:
     return pairs.loc[[taken.isdisjoint(keys) for keys in _keys(pairs)]].reset_index(drop=True)
 
 
-def without_overlap(pairs: pd.DataFrame, held_out: pd.DataFrame, words: int = 8) -> pd.DataFrame:
-    """The pairs that share no run of so many words with a held-out text: no edited copy of one."""
+def has_near_copy(pairs: pd.DataFrame, others: pd.DataFrame, words: int = 8) -> list[bool]:
+    """For each pair, whether it shares a run of so many words with one of the others, on either side."""
 
     def runs(text: str) -> set[tuple[str, ...]]:
         tokens = "".join(char if char.isalnum() else " " for char in text.lower()).split()
         return set(zip(*(tokens[start:] for start in range(words)), strict=False))
 
-    taken = set().union(*(runs(text) for texts in _texts(held_out) for text in texts))
-    clean = [all(taken.isdisjoint(runs(text)) for text in texts) for texts in _texts(pairs)]
-    return pairs.loc[clean].reset_index(drop=True)
+    taken = set().union(*(runs(text) for texts in _texts(others) for text in texts))
+    return [not all(taken.isdisjoint(runs(text)) for text in texts) for texts in _texts(pairs)]
+
+
+def without_overlap(pairs: pd.DataFrame, held_out: pd.DataFrame, words: int = 8) -> pd.DataFrame:
+    """The pairs that share no run of so many words with a held-out text: no edited copy of one."""
+    return pairs.loc[[not near for near in has_near_copy(pairs, held_out, words)]].reset_index(drop=True)
+
+
+def rank(id_: object) -> bytes:
+    """An id's place in an order that is random, but the same in every run and every data set."""
+    return hashlib.sha256(str(id_).encode()).digest()
 
 
 def take(pairs: pd.DataFrame, count: int | None) -> pd.DataFrame:
     """So many pairs, or all for None, in their order. The choice is random, but the same in every run."""
     if count is None or count >= len(pairs):
         return pairs
-    ranks = [hashlib.sha256(str(id_).encode()).digest() for id_ in pairs["id"]]
+    ranks = list(map(rank, pairs["id"]))
     chosen = sorted(range(len(pairs)), key=ranks.__getitem__)[:count]
     return pairs.iloc[sorted(chosen)].reset_index(drop=True)
 

@@ -6,11 +6,11 @@ from types import SimpleNamespace
 
 import pandas as pd
 
-from plainlab.data import toy
+from plainlab.data import toy, verses
 from plainlab.data.inputs import read_parallel, read_texts
-from plainlab.data.parallel import as_pairs, bible
+from plainlab.data.parallel import as_pairs
 from plainlab.data.spelling import normalise
-from plainlab.data.splits import Splits, flatten, split, take, without_leaks, without_overlap
+from plainlab.data.splits import Splits, flatten, split, take, without_leaks
 from plainlab.errors import PlainlabError, unknown
 
 DIRECTIONS = {"both": [False, True], "forward": [False], "backward": [True]}
@@ -59,9 +59,7 @@ def _corpus(settings: SimpleNamespace) -> tuple[list[str], Splits]:
         return own, Splits("user", test)
     if settings.profile == "sample":
         return ["sample-toy-eng", "sample-eng-toy"], split(toy.pairs(), "sample", "The toy corpus")
-    data = split(_distinct(bible("gof")), "ebible", "The Gofa Bible")
-    train = without_overlap(data.train, pd.concat([data.valid, data.test]))  # the Gospels repeat each other
-    return ["ebible-gof-eng", "ebible-eng-gof"], replace(data, train=train)
+    return ["ebible-gof-eng", "ebible-eng-gof"], verses.load("gof")
 
 
 def _distinct(pairs: pd.DataFrame) -> pd.DataFrame:
