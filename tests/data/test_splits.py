@@ -76,7 +76,7 @@ def test_scientific_splits_do_not_leak(profile, level):
 @pytest.mark.parametrize("profile", ["sample", pytest.param("full", marks=pytest.mark.real_data)])
 def test_translation_splits_do_not_leak_and_both_directions_share_them(profile):
     unset = dict.fromkeys(["input", "model", "test", "corpus", "max_train"])
-    (forward, backward), _ = translation.load(SimpleNamespace(profile=profile, direction="both", **unset))
+    (forward, backward), *_ = translation.load(SimpleNamespace(profile=profile, direction="both", **unset))
     assert_no_leak(forward)
     assert list(backward.test["source"]) == [own[0] for own in forward.test["references"]]
 
@@ -116,7 +116,7 @@ def test_the_texts_to_translate_leave_the_corpus_and_every_test_row_is_kept(tmp_
     (tmp_path / "test.csv").write_text("a,b\nbank,rive\nbank,banque\nbank,rive\n")
     (tmp_path / "input.txt").write_text("".join(f"Word {n}.\n" for n in range(10)))
     files = {name: next(tmp_path.glob(f"{name}.*")) for name in ("corpus", "test", "input")}
-    (data,), texts = translation.load(own_settings(**files))
+    (data,), texts, _ = translation.load(own_settings(**files))
     assert len(data.train) + len(data.valid) == 40 and len(texts.test) == 10
     assert list(data.test["references"]) == [["rive", "banque"]] * 3
 

@@ -28,10 +28,15 @@ def single_verses(lines: list[str]) -> list[str]:
     ]
 
 
+def verse_names() -> list[str]:
+    """The name of each line of a Bible, in the Hebrew numbering."""
+    return read_lines(catalog.file("ebible", "vref.txt"))
+
+
 def bible(language: str) -> dict[str, str]:
     """The verses in Gofa (gof), Gamo (gmv), Wolaytta (wal) or English (eng), by names such as "MAT 1:2"."""
-    names, lines = (read_lines(catalog.file("ebible", name)) for name in ("vref.txt", BIBLES[language]))
-    verses = zip(names, map(normalise, single_verses(lines)), strict=True)
+    lines = read_lines(catalog.file("ebible", BIBLES[language]))
+    verses = zip(verse_names(), map(normalise, single_verses(lines)), strict=True)
     return {name: text for name, text in verses if text}
 
 

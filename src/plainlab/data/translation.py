@@ -1,34 +1,60 @@
 """What notebook 06 trains and tests on: the profile's corpus, or the user's in its place."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
 import pandas as pd
 
-from plainlab.data import toy, verses
-from plainlab.data.inputs import read_parallel, read_texts
-from plainlab.data.parallel import as_pairs
+from plainlab.data import corpus, headwords, quality, toy, verses
+from plainlab.data.inputs import read_texts
 from plainlab.data.spelling import normalise
-from plainlab.data.splits import Splits, flatten, split, take, without_leaks
+from plainlab.data.splits import FEWEST_TO_SPLIT, Splits, flatten, split, take, without_leaks
 from plainlab.errors import PlainlabError, unknown
 
 DIRECTIONS = {"both": [False, True], "forward": [False], "backward": [True]}
+PARTS = {"sentence": "sentences", "entry": "entries", "book": "books"}  # what each kind's scores are called
+
+Report = dict[str, pd.DataFrame]
 
 
-def load(settings: SimpleNamespace) -> tuple[list[Splits], Splits | None]:
-    """The splits for each direction that the parameters ask for, and any further texts to translate."""
+def load(settings: SimpleNamespace) -> tuple[list[Splits], Splits | None, Report]:
+    """The splits for each direction asked for, any further texts to translate, and any corpus's report."""
     _check(settings)
     texts = Splits("user", _texts_to_translate(settings.input)) if settings.input else None
     if settings.model and texts and not settings.test:
-        return [texts], None
-    names, data = _corpus(settings)
-    if texts:
-        data = replace(
-            data, train=without_leaks(data.train, texts.test), valid=without_leaks(data.valid, texts.test)
-        )
+        return [texts], None, {}
+    names, data, report = _corpus(settings, texts)
     data = replace(data, train=take(data.train, settings.max_train))
-    return [_one_way(data, names[backward], backward) for backward in DIRECTIONS[settings.direction]], texts
+    ways = [one_way(data, names[backward], backward) for backward in DIRECTIONS[settings.direction]]
+    return ways, texts, report
+
+
+def one_way(data: Splits, name: str, backward: bool) -> Splits:
+    """The splits in one direction. A test source that has several translations has all as references."""
+    test, train, valid = (
+        part.assign(source=part["references"].str[0], references=[[text] for text in part["source"]])
+        if backward and len(part)
+        else part
+        for part in (data.test, data.train, data.valid)
+    )
+    translations: dict[str, list[str]] = {}
+    for source, reference in dict.fromkeys(flatten(test)):
+        translations.setdefault(source, []).append(reference)
+    return Splits(name, test.assign(references=test["source"].map(translations)), train, valid)
+
+
+def by_kind(
+    data: Splits, outputs: Mapping[str, Sequence[str]]
+) -> Iterator[tuple[Splits, dict[str, list[str]]]]:
+    """Where the test texts are of several kinds, each kind as a data set of its own, with its outputs."""
+    kinds = list(data.test.get("kind", []))
+    for kind, part in PARTS.items():
+        rows = [row for row, own in enumerate(kinds) if own == kind]
+        if 0 < len(rows) < len(kinds):
+            own = {system: [texts[row] for row in rows] for system, texts in outputs.items()}
+            yield Splits(f"{data.name}-{part}", data.test.iloc[rows].reset_index(drop=True)), own
 
 
 def _check(settings: SimpleNamespace) -> None:
@@ -45,37 +71,42 @@ def _check(settings: SimpleNamespace) -> None:
         raise PlainlabError(f"{one_way} is translated one way only: set `direction` to forward or backward.")
 
 
-def _corpus(settings: SimpleNamespace) -> tuple[list[str], Splits]:
-    """The names of the two directions, and the splits for the first."""
+def _corpus(settings: SimpleNamespace, texts: Splits | None) -> tuple[list[str], Splits, Report]:
+    """The names of the two directions, the splits for the first, and the report."""
 
-    def read(path: Path) -> pd.DataFrame:
-        table = read_parallel(path, settings.source_column, settings.target_column)
-        return as_pairs(table["id"], table["source"], table["target"])
+    def read(path: Path) -> corpus.Corpus:
+        return corpus.read(path, settings.source_column, settings.target_column)
 
-    own, test = ["user-forward", "user-backward"], read(settings.test) if settings.test else None
+    own, test = ["user-forward", "user-backward"], None
+    if settings.test:
+        test = corpus.pairs(read(settings.test).rows)
     if settings.corpus:
-        return own, split(_distinct(read(settings.corpus)), "user", str(settings.corpus), test)
+        return own, *_split(read(settings.corpus), test, texts)
     if test is not None:
-        return own, Splits("user", test)
+        return own, Splits("user", test), {}
     if settings.profile == "sample":
-        return ["sample-toy-eng", "sample-eng-toy"], split(toy.pairs(), "sample", "The toy corpus")
-    return ["ebible-gof-eng", "ebible-eng-gof"], verses.load("gof")
+        return ["sample-toy-eng", "sample-eng-toy"], split(toy.pairs(), "sample", "The toy corpus"), {}
+    return ["ebible-gof-eng", "ebible-eng-gof"], verses.load("gof"), {}
 
 
-def _distinct(pairs: pd.DataFrame) -> pd.DataFrame:
-    return pairs[~pd.Series(flatten(pairs)).duplicated()].reset_index(drop=True)
-
-
-def _one_way(data: Splits, name: str, backward: bool) -> Splits:
-    """The splits in one direction. A test source that has several translations has all as references."""
-    test, train, valid = (
-        as_pairs(part["id"], part["references"].str[0], part["source"]) if backward and len(part) else part
-        for part in (data.test, data.train, data.valid)
-    )
-    translations: dict[str, list[str]] = {}
-    for source, reference in dict.fromkeys(flatten(test)):
-        translations.setdefault(source, []).append(reference)
-    return Splits(name, test.assign(references=test["source"].map(translations)), train, valid)
+def _split(given: corpus.Corpus, test: pd.DataFrame | None, texts: Splits | None) -> tuple[Splits, Report]:
+    rows = quality.clean(given)
+    pairs = corpus.pairs(rows)
+    data = headwords.split(pairs, test)
+    parts = [data.train, data.valid, *[data.test] * (test is None)]
+    corpus.drop(rows, ~rows["id"].isin(pd.concat(parts)["id"]), "shares a text or verse with held-out data")
+    if texts:
+        train, valid = (without_leaks(part, texts.test) for part in parts[:2])
+        data, parts[:2] = replace(data, train=train, valid=valid), (train, valid)
+        corpus.drop(rows, ~rows["id"].isin(pd.concat(parts)["id"]), "among the texts to translate")
+    if len(pairs) < FEWEST_TO_SPLIT or not 0 < len(data.valid) <= len(data.train) or data.test.empty:
+        raise PlainlabError(
+            f"{given.path} is too small to split: its {len(pairs):,} usable pairs give {len(data.train):,} "
+            f"to train on, {len(data.valid):,} to validate on and {len(data.test):,} to test on. "
+            f"Rows dropped: {corpus.reasons(rows) or 'none'}. Give at least {FEWEST_TO_SPLIT} pairs that "
+            "differ on both sides, or more books of a Bible."
+        )
+    return data, quality.report(given, rows)
 
 
 def _texts_to_translate(path: Path) -> pd.DataFrame:
