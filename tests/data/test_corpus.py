@@ -224,7 +224,7 @@ def test_a_bible_is_joined_to_our_english(save, name):
 @pytest.mark.real_data
 def test_either_numbering_finds_the_same_english(save):
     chapters = {  # the last verse of each
-        "english": {"PSA.13": 6, "PSA.51": 19, "MAL.3": 18, "MAL.4": 6, "JOL.2": 32, "NEH.7": 73},
+        "english": {"PSA.3": 8, "PSA.13": 6, "PSA.51": 19, "MAL.3": 18, "MAL.4": 6, "JOL.2": 32, "NEH.7": 73},
         "hebrew": {"PSA.51": 21, "MAL.3": 24, "JOL.3": 5, "JOL.4": 21},
     }
     rows = [

@@ -53,7 +53,7 @@ def test_a_verse_that_holds_the_next_one_is_dropped():
 @pytest.mark.real_data
 def test_gofa_verses_stand_beside_their_english():
     gofa, english = parallel.bible("gof"), parallel.bible("eng")
-    assert 7800 < len(gofa) <= 7893
+    assert len(gofa) == 7902
     assert "Abraham" in english["MAT 1:2"] and "Abraham" in gofa["MAT 1:2"]
     assert not any("<range>" in text for text in gofa.values())
 

@@ -14,7 +14,7 @@ import regex
 from plainlab.data import numbering, parallel
 from plainlab.data.files import read_table
 from plainlab.data.spelling import normalise
-from plainlab.data.table import Names, Table, key
+from plainlab.data.table import Names, Table, is_among, key
 from plainlab.errors import PlainlabError
 
 KAFA = ("Kafi Noonoo", "Kafi Noono", "Kafa", "Kaffa", "kbr")
@@ -120,7 +120,7 @@ def _sides(table: Table, source: Names, target: Names) -> tuple[Names, Names]:
     layouts = [(source, target)]
     if (source, target) == (("source",), ("target",)):
         layouts += [(KAFA, ENGLISH)] + [(LOCAL, ENGLISH), (LOCAL, ()), (KAFA, ())] * has_keys
-    if has_keys and target == ("target",):
+    if has_keys and is_among(target[0], ("target", *ENGLISH)):
         layouts.append((source, ()))
     for layout in layouts:
         if all(table.find(names) is not None for names in layout if names):
@@ -144,7 +144,7 @@ def _join_english(rows: pd.DataFrame, keys: list[str]) -> None:
     for positions in rows.groupby("version").indices.values():
         located = numbering.locate({verse for row in positions for verse in spans[row]}, numberings)
         holder: dict[numbering.Verse, int] = {}
-        for row in sorted((row for row in positions if spans[row]), key=spans.__getitem__):
+        for row in sorted((int(row) for row in positions if spans[row]), key=spans.__getitem__):
             book, chapter, first = spans[row][0]
             before = holder.get((book, chapter, first - 1))
             # Verses that were translated as one may stand under each of their keys.

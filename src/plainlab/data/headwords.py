@@ -61,7 +61,8 @@ def split(pairs: pd.DataFrame, test: pd.DataFrame | None = None) -> Splits:
     valid = hold(plan.valid, verses.VALID, from_end=True)
     train = free - links.near(valid) - barred
     parts = test, pairs.loc[sorted(train)], pairs.loc[sorted(valid)]
-    return Splits("user", *(part.drop(columns="verses").reset_index(drop=True) for part in parts))
+    test, training, validation = (part.drop(columns="verses").reset_index(drop=True) for part in parts)
+    return Splits("user", test, training, validation)
 
 
 class _Links:

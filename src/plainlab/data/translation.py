@@ -34,7 +34,7 @@ def load(settings: SimpleNamespace) -> tuple[list[Splits], Splits | None, Report
 def one_way(data: Splits, name: str, backward: bool) -> Splits:
     """The splits in one direction. A test source that has several translations has all as references."""
     test, train, valid = (
-        part.assign(source=part["references"].str[0], references=[[text] for text in part["source"]])
+        part.assign(source=part["references"].str[0], references=part["source"].map(lambda text: [text]))
         if backward and len(part)
         else part
         for part in (data.test, data.train, data.valid)
