@@ -8,20 +8,23 @@ import pandas as pd
 
 from plainlab.errors import PlainlabError
 
-FORMAT = 1
+FORMAT = 2  # the latest that can be read
 TAGGER, TRANSLATOR, PAIRING = "keras-tagger", "keras-encoder-decoder", "transformers-encoder-decoder"
 NOTEBOOKS = {TAGGER: "03", PAIRING: "04", TRANSLATOR: "06"}
 
 
 def describe(folder: Path, kind: str, history: list[dict[str, float]], **details: Any) -> None:
-    """Write model.json, which says what the folder holds and how it was trained. Call this last."""
+    """Write model.json, which says what the folder holds and how it was trained. Call this last.
+
+    A model that a reader of format 1 cannot open gives its `format` among the details.
+    """
     files = (
         path
         for path in folder.rglob("*")
         if path.is_file() and path.name[0] != "." and path.name != "model.json"
     )
     sizes = {path.relative_to(folder).as_posix(): path.stat().st_size for path in files}
-    description = {"format": FORMAT, "kind": kind, "bytes": sizes, **details, "history": history}
+    description = {"format": 1, "kind": kind, "bytes": sizes, **details, "history": history}
     (folder / "model.json").write_text(json.dumps(description), encoding="utf-8")
 
 

@@ -1,137 +1,112 @@
-"""A network with its vocabularies: trained once, saved, reloaded and run on text."""
+"""Running a trained model on text."""
 
-import zipfile
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
-from pathlib import Path
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import lru_cache
 
+import numpy as np
 import pandas as pd
 
-from plainlab import pieces, saved
+from plainlab import pieces
 from plainlab.batches import batched
-from plainlab.cache import cached, cached_batches
-from plainlab.data import spelling
-from plainlab.data.splits import Splits, flatten
-from plainlab.errors import PlainlabError
-from plainlab.saved import TAGGER, TRANSLATOR
-from plainlab.seq2seq.backend import keras
-from plainlab.seq2seq.decoding import by_position, greedy
-from plainlab.seq2seq.networks import EncoderDecoder
-from plainlab.seq2seq.training import Example, Recipe, fit
-from plainlab.seq2seq.vocabulary import END, UNKNOWN, Vocabulary
+from plainlab.cache import cached_batches
+from plainlab.data.splits import flatten
+from plainlab.errors import PlainlabError, unknown
+from plainlab.seq2seq.backend import tf
+from plainlab.seq2seq.decoding import Searcher, by_position
+from plainlab.seq2seq.encoder_decoder import EncoderDecoder
+from plainlab.seq2seq.recipe import Search
+from plainlab.seq2seq.subwords import TAGS
+from plainlab.seq2seq.trained import Model, load, train_model
+from plainlab.seq2seq.vocabulary import END, UNKNOWN
 from plainlab.storage import sha256
 
-TOKENS_A_BATCH = 12_000
+__all__ = ["Model", "attention", "check_direction", "generate", "load", "train_model"]
+
+TOKENS_A_BATCH = 12_000  # of a tagger
+CANDIDATES_A_BATCH = 400  # of a search
+
+_searcher = lru_cache(maxsize=2)(Searcher)  # tracing takes about a second
 
 
-@dataclass(frozen=True)
-class Model:
-    name: str
-    dataset: str  # what it was trained on
-    network: keras.Model
-    source: Vocabulary
-    target: Vocabulary
-    recipe: Recipe
-    pairs: int  # how many were short enough to train on
-    history: pd.DataFrame
-    folder: Path
+def _ending(model: Model, language: str | None) -> int:
+    """The token that ends a source: the tag of the language to write, if the model has tags."""
+    if not model.languages:
+        if language:
+            raise PlainlabError(f"The model in {model.folder} goes one way only. Leave out `language`.")
+        return END
+    if not language and len(model.languages) > 1:
+        raise PlainlabError(f"Say which `language` the model should write: {', '.join(model.languages)}.")
+    if language and language not in model.languages:
+        raise unknown("language", language, model.languages)
+    return TAGS[model.languages.index(language) if language else 0]
 
 
-def fits(text: str, recipe: Recipe) -> bool:
-    """Whether a text is short enough for a model."""
-    return len(spelling.words(text.lower())) < recipe.max_length  # one place is the end token's
+def generate(
+    model: Model, texts: Sequence[str], language: str | None = None, search: Search | None = None
+) -> tuple[list[str], list[bool]]:
+    """One output for each text, and whether it ran into the length limit. Long texts are split.
 
-
-def train_model(name: str, build: Callable[[int, int], keras.Model], data: Splits, recipe: Recipe) -> Model:
-    """Train `build(source_words, target_words)`, or take it from the cache if that was done before."""
-    train_pairs, valid_pairs = (
-        [pair for pair in flatten(part) if all(text.strip() and fits(text, recipe) for text in pair)]
-        for part in (data.train, data.valid)
-    )
-    if not (train_pairs and valid_pairs):
-        raise PlainlabError(
-            f"{data.trained_on} has {len(train_pairs)} training and {len(valid_pairs)} validation pairs "
-            f"under {recipe.max_length} tokens. Raise the length limit, or give shorter texts."
-        )
-    source = Vocabulary.fit((pair[0] for pair in train_pairs), recipe.vocabulary, lower=True)
-    target = Vocabulary.fit((pair[1] for pair in train_pairs), recipe.vocabulary, recipe.lower_targets)
-    keras.utils.set_random_seed(recipe.seed)
-    network = build(len(source), len(target))
-    end = [END] if isinstance(network, EncoderDecoder) else []
-
-    def encode(pairs: list[tuple[str, str]]) -> list[Example]:
-        return [(source.encode(first) + end, target.encode(second) + end) for first, second in pairs]
-
-    def make(folder: Path) -> None:
-        if not network.built:
-            network.build((None, None))
-        label = f"Training {name} on {data.trained_on}"
-        history = fit(network, encode(train_pairs), encode(valid_pairs), recipe, folder / ".epoch.npz", label)
-        network.save(folder / "network.keras")
-        details = {
-            "name": name,
-            "dataset": data.trained_on,
-            "pairs": len(train_pairs),
-            "recipe": asdict(recipe),
-        }
-        vocabularies = {"source": asdict(source), "target": asdict(target)}
-        saved.describe(folder, TRANSLATOR if end else TAGGER, history, **details, **vocabularies)
-
-    architecture = _unnamed(keras.saving.serialize_keras_object(network))
-    key = [name, data.trained_on, architecture, asdict(recipe), train_pairs, valid_pairs]
-    return load(cached("keras-model", key, make))
-
-
-def _unnamed(config: Any) -> Any:
-    """A Keras config less the names and object ids, which differ from one process to the next."""
-    if isinstance(config, dict):
-        return {
-            key: _unnamed(value) for key, value in config.items() if key not in ("name", "shared_object_id")
-        }
-    return [_unnamed(item) for item in config] if isinstance(config, list | tuple) else config
-
-
-def load(folder: Path | str, kinds: Sequence[str] = (TAGGER, TRANSLATOR)) -> Model:
-    """A saved model. Keras's safe mode refuses a file that holds code."""
-    folder = Path(folder)
-    found = saved.description(folder, *kinds)
-    try:
-        network = keras.saving.load_model(folder / "network.keras", compile=False, safe_mode=True)
-    except (OSError, ValueError, zipfile.BadZipFile) as error:
-        raise PlainlabError(f"Could not load the model in {folder}: {error}") from None
-    source, target = Vocabulary(**found["source"]), Vocabulary(**found["target"])
-    recipe, history = Recipe(**found["recipe"]), found["history"]
-    return Model(
-        found["name"], found["dataset"], network, source, target, recipe, found["pairs"], history, folder
-    )
-
-
-def generate(model: Model, texts: Sequence[str]) -> tuple[list[str], list[bool]]:
-    """One output for each text, and whether it ran into the length limit. Long texts are split."""
-    length = model.recipe.max_length
+    `language` is the one to write, if the model knows several. `search` takes the place of the recipe's.
+    """
+    length, ending, how = model.recipe.max_length, _ending(model, language), search or model.recipe.search
+    decoder = isinstance(model.network, EncoderDecoder)
 
     def decode(batch: list[str]) -> list[tuple[str, bool]]:
         sources = [model.source.encode(text) for text in batch]
-        if isinstance(model.network, EncoderDecoder):
-            decoded = greedy(model.network, [[*source, END] for source in sources], length)
+        if decoder:
+            searcher = _searcher(model.network, TAGS if model.recipe.subwords else ())
+            decoded = searcher([[*source, ending] for source in sources], length, how)
         else:
             decoded = by_position(model.network, sources, length)
         return [(model.target.decode(tokens), cut) for tokens, cut in decoded]
 
     def decode_all(short: list[str]) -> list[tuple[str, bool]]:
-        batches = batched(short, max(1, TOKENS_A_BATCH // length))
-        return cached_batches("keras-outputs", sha256(model.folder), batches, decode, f"Running {model.name}")
+        batches = batched(
+            short, max(1, CANDIDATES_A_BATCH // how.beam if decoder else TOKENS_A_BATCH // length)
+        )
+        key = [sha256(model.folder), ending, asdict(how)]
+        return cached_batches("keras-outputs", key, batches, decode, f"Running {model.name}")
 
-    return pieces.rewrite(texts, lambda text: fits(text, model.recipe), decode_all)
+    return pieces.rewrite(texts, model.fits, decode_all)
+
+
+def attention(model: Model, source: str, output: str, language: str | None = None) -> pd.DataFrame:
+    """Where the model looks as it writes an output: a row for each of its tokens, a column for each source's.
+
+    These are the weights of the last layer that attends to the source, as the mean of its heads.
+    """
+    read, written = (
+        [*model.source.encode(source), _ending(model, language)],
+        [*model.target.encode(output), END],
+    )
+    weights = None
+    if isinstance(model.network, EncoderDecoder):
+        weights = model.network.follow(*(tf.constant([each], tf.int64) for each in (read, written)))[
+            "attention"
+        ]
+    if weights is None:
+        raise PlainlabError(f"{model.name} has no attention. Choose a model that has.")
+    names = model.source.words.copy()
+    for tag, name in zip(TAGS, model.languages, strict=False):
+        names[tag] = f"<{name}>"
+    rows, columns = [model.target.words[token] for token in written], [names[token] for token in read]
+    return pd.DataFrame(weights[0].numpy().mean(0), rows, columns)
 
 
 def check_direction(model: Model, pairs: pd.DataFrame) -> None:
     """Refuse pairs whose references, and not their sources, are in the language that the model reads."""
-    sides = [model.source.encode(" ".join(side)) for side in zip(*flatten(pairs), strict=True)]
-    unknown = [side.count(UNKNOWN) / max(len(side), 1) for side in sides]
-    if unknown and unknown[0] > unknown[1] + 0.2:
+    sides = [np.array(model.source.encode(" ".join(side)), int) for side in zip(*flatten(pairs), strict=True)]
+    if not sides or not all(map(len, sides)):
+        return
+    if getattr(model.network, "tied", False):  # one vocabulary: what counts is which part of it gets written
+        verb, known = "can write", [model.network.writable.numpy()[side].mean() for side in sides]
+        lead = known[0] - known[1]
+    else:
+        verb, known = "knows", [(side != UNKNOWN).mean() for side in sides]
+        lead = known[1] - known[0]
+    if lead > 0.2:
         raise PlainlabError(
-            f"The model was trained on {model.dataset}. It knows {1 - unknown[0]:.0%} of the sources' words "
-            f"and {1 - unknown[1]:.0%} of the references', so it goes the other way. Change `direction`."
+            f"The model was trained on {model.dataset}. It {verb} {known[0]:.0%} of the sources' words "
+            f"and {known[1]:.0%} of the references', so it goes the other way. Change `direction`."
         )

@@ -4,7 +4,7 @@ import pandas as pd
 
 from plainlab.batches import batched, pad
 from plainlab.seq2seq.backend import tf
-from plainlab.seq2seq.model import Model, fits
+from plainlab.seq2seq.model import Model
 from plainlab.seq2seq.training import summary, tally
 from plainlab.seq2seq.vocabulary import PAD
 
@@ -14,7 +14,7 @@ def losses(model: Model, pairs: list[tuple[str, str]], wrong_sources: bool = Fal
 
     With `wrong_sources`, the model reads another pair's source, of about the same length.
     """
-    usable = [pair for pair in pairs if all(fits(text, model.recipe) for text in pair)]
+    usable = [pair for pair in pairs if all(model.fits(text) for text in pair)]
     examples = [(model.source.encode(source), model.target.encode(target)) for source, target in usable]
     examples = sorted((example for example in examples if all(example)), key=lambda pair: len(pair[0]))
     if wrong_sources:
