@@ -93,7 +93,7 @@ class Searcher:
         memory, past = self._encode(tf.constant(pad(sources, PAD)))
         # The first step has one candidate for each source; the rest of the beam starts dead.
         parents, previous = active.repeat(beam), memory["first"].numpy().repeat(beam)
-        scores = np.tile(np.float32([0] + [NEVER] * (beam - 1)), (count, 1))
+        scores = np.tile(np.array([0] + [NEVER] * (beam - 1), np.float32), (count, 1))
         written = np.zeros((count * beam, 0), np.int64)  # as columns of the scores
         for length in range(1, limit + 1):
             given = (

@@ -100,7 +100,8 @@ class EncoderDecoder(keras.Model):
         if self.to_words is not None and self.textbook:  # a constant input, whose weights are the bias
             found["vectors"] = tf.pad(x, [[0, 0], [0, 1]], constant_values=1.0)
         if self.copying:
-            _, weights = attend(self.pointer[0](x), by_source, *[memory["pointer"]] * 2, memory["hidden"])
+            keys = memory["pointer"]
+            _, weights = attend(self.pointer[0](x), by_source, keys, keys, memory["hidden"])
             found["pointed"] = tf.gather_nd(weights[:, 0], by_source.where)
             found["source"] = tf.gather(memory["tokens"], by_source.where[:, 0])
             found["gate"] = tf.reduce_sum(x * self.gate, -1)
@@ -176,5 +177,5 @@ class EncoderDecoder(keras.Model):
 
     def blank(self, source_words: int, target_words: int, **changes: Any) -> "EncoderDecoder":
         """An untrained network of this shape."""
-        sizes = {"source_words": source_words, "target_words": target_words}
+        sizes: dict[str, Any] = {"source_words": source_words, "target_words": target_words}
         return type(self)(**self.get_config() | sizes | changes)

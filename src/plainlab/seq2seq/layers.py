@@ -86,46 +86,30 @@ class Rotation:
 def recur(
     cell: keras.Layer, x: tf.Tensor, layout: Layout, state: list[tf.Tensor] | None, backward: bool = False
 ) -> tuple[tf.Tensor, list[tf.Tensor]]:
-    """A Keras GRU or LSTM cell's outputs along each sentence, and its state after the last token."""
-    grid, is_lstm = layout.by_time(backward), isinstance(cell, keras.layers.LSTMCell)
-    sentences = tf.shape(layout.live)[0]
+    """A Keras GRU or LSTM cell's outputs along each sentence, and its state after the last token.
+
+    The inputs of all steps are projected in one product, which is faster than TensorFlow's fused LSTM.
+    """
+    grid, sentences = layout.by_time(backward), tf.shape(layout.live)[0]
+    is_lstm, kernel = isinstance(cell, keras.layers.LSTMCell), tf.convert_to_tensor(cell.recurrent_kernel)
+    biases = [cell.bias] if is_lstm else tf.unstack(cell.bias)
+
+    def lstm(state: list[tf.Tensor], inputs: tf.Tensor) -> list[tf.Tensor]:
+        enter, forget, candidate, leave = tf.split(inputs + state[0] @ kernel, 4, 1)
+        kept = tf.sigmoid(forget) * state[1] + tf.sigmoid(enter) * tf.tanh(candidate)
+        return [tf.sigmoid(leave) * tf.tanh(kept), kept]
+
+    def gru(state: list[tf.Tensor], inputs: tf.Tensor) -> list[tf.Tensor]:
+        new, old = tf.split(inputs, 3, 1), tf.split(tf.nn.bias_add(state[0] @ kernel, biases[1]), 3, 1)
+        candidate = tf.tanh(new[2] + tf.sigmoid(new[1] + old[1]) * old[2])
+        return [candidate + tf.sigmoid(new[0] + old[0]) * (state[0] - candidate)]
+
+    projected = grid.spread(tf.nn.bias_add(x @ cell.kernel, biases[0]))
     state = state or [tf.zeros([sentences, cell.units])] * (1 + is_lstm)
-    steps = _lstm(cell, grid.spread(x), state) if is_lstm else _gru(cell, grid.spread(x @ cell.kernel), state)
+    steps = tf.scan(lstm if is_lstm else gru, projected, list(state))
     steps = [tf.ensure_shape(each, [None, None, cell.units]) for each in steps]
     last = tf.stack([layout.lengths - 1, tf.range(sentences)], 1)
     return grid.pack(steps[0]), [tf.gather_nd(each, last) for each in steps]
-
-
-def _lstm(cell: keras.Layer, x: tf.Tensor, state: list[tf.Tensor]) -> list[tf.Tensor]:
-    # BlockLSTMV2 has Keras's order of gates, but TensorFlow gives it the gradient of this op's order.
-    def reordered(weights: tf.Tensor) -> tf.Tensor:
-        enter, forget, candidate, leave = tf.split(weights, 4, -1)
-        return tf.concat([enter, candidate, forget, leave], -1)
-
-    no_peephole = tf.zeros([cell.units])
-    steps = tf.raw_ops.BlockLSTM(
-        seq_len_max=tf.shape(x, tf.int64)[0],
-        x=x,
-        h_prev=state[0],
-        cs_prev=state[1],
-        w=reordered(tf.concat([cell.kernel, cell.recurrent_kernel], 0)),
-        b=reordered(cell.bias),
-        forget_bias=0.0,
-        cell_clip=-1.0,
-        **dict.fromkeys(["wci", "wcf", "wco"], no_peephole),
-    )
-    return [steps.h, steps.cs]
-
-
-def _gru(cell: keras.Layer, projected: tf.Tensor, state: list[tf.Tensor]) -> list[tf.Tensor]:
-    kernel, (input_bias, bias) = tf.convert_to_tensor(cell.recurrent_kernel), tf.unstack(cell.bias)
-
-    def step(hidden: tf.Tensor, inputs: tf.Tensor) -> tf.Tensor:
-        new, old = tf.split(inputs, 3, 1), tf.split(tf.nn.bias_add(hidden @ kernel, bias), 3, 1)
-        candidate = tf.tanh(new[2] + tf.sigmoid(new[1] + old[1]) * old[2])
-        return tf.ensure_shape(candidate + tf.sigmoid(new[0] + old[0]) * (hidden - candidate), hidden.shape)
-
-    return [tf.scan(step, tf.nn.bias_add(projected, input_bias), state[0])]
 
 
 def cross_entropy(vectors: tf.Tensor, table: tf.Tensor, wanted: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:

@@ -56,7 +56,8 @@ def epoch(
     tasks: Sequence[tuple[Task, list[Example]]], words: int, recipe: Recipe, decoder: bool, number: int
 ) -> list[list[Example]]:
     """The batches of an epoch, which are the same whenever it is made."""
-    random, examples = np.random.default_rng([recipe.seed, number, 1]), []
+    random = np.random.default_rng([recipe.seed, number, 1])
+    examples: list[Example] = []
     for task, own in tasks:
         whole, part = divmod(int(np.ceil(task.passes * len(own))), max(len(own), 1))
         drawn = own * whole + [own[index] for index in random.permutation(len(own))[:part]]
