@@ -11,7 +11,6 @@ from plainlab.data.inputs import (
     read_glossary,
     read_outputs,
     read_pairs,
-    read_parallel,
     read_qrels,
     read_queries,
     read_references,
@@ -227,15 +226,6 @@ def test_task_2_files(save):
     assert rows(read_terms(save("a.json", terms))) == [["s", "null", level] for level in [*"emdde", ""]]
     glossary = save("a.csv", "term,definition\nNA,Not\u00a0at\u202fhand.\nNA,Sodium.\n")
     assert rows(read_glossary(glossary)) == [["NA", "Not at hand.", ""], ["NA", "Sodium.", ""]]
-
-
-def test_parallel(save):
-    path = save("a.csv", "English,ID\nyes,ya\nalone,\nyes,ya\n")
-    assert rows(read_parallel(path, "id", "english")) == [["1", "ya", "yes"], ["3", "ya", "yes"]]
-    with pytest.raises(PlainlabError, match=r"no 'kafa' column\. Its columns are 'English', 'ID'"):
-        read_parallel(path, "kafa", "english")
-    with pytest.raises(PlainlabError, match="are both 'English'"):
-        read_parallel(path, "English", "english")
 
 
 @pytest.mark.parametrize(

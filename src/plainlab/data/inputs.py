@@ -93,29 +93,6 @@ def read_references(paths: Path | Sequence[Path], texts: pd.DataFrame) -> list[l
     return references
 
 
-def read_parallel(path: Path, source_column: str, target_column: str) -> pd.DataFrame:
-    """A parallel corpus: id, source and target, for the rows that have both sides."""
-    sides = key(source_column), key(target_column)
-    if sides[0] == sides[1]:
-        raise PlainlabError(f"source_column and target_column are both {source_column!r}. Name two columns.")
-    id_names = tuple(name for name in ("id",) if name not in sides)  # "id" is also the code of Indonesian
-    table = read_table(path, (source_column,), (target_column,), id_names)
-    if not table.plain and None in (table.find((source_column,)), table.find((target_column,))):
-        missing = source_column if table.find((source_column,)) is None else target_column
-        raise PlainlabError(f"{table.missing((missing,))} Or set source_column and target_column to its own.")
-    sources, targets = table.column((source_column,)), table.column((target_column,))
-    ids = _numbers(len(sources)) if table.find(id_names) is None else table.filled(id_names)
-    table.check_unique(ids, "id")
-    pairs = pd.DataFrame({"id": ids, "source": sources, "target": targets})
-    pairs = pairs[(pairs["source"] != "") & (pairs["target"] != "")]
-    if pairs.empty:
-        raise PlainlabError(
-            f"{table.path} has no row with text under both {source_column!r} and {target_column!r}. "
-            "Put each sentence and its translation in one row."
-        )
-    return pairs.reset_index(drop=True)
-
-
 def read_corpus(path: Path) -> pd.DataFrame:
     """Documents to search: id, title and abstract."""
     table = read_table(path, columns.ABSTRACT, columns.DOCUMENT_ID, columns.TITLE)
