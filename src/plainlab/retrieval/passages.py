@@ -66,7 +66,7 @@ def within_limits(hits: pd.DataFrame, queries: pd.DataFrame) -> pd.DataFrame:
     used = pd.DataFrame(
         {
             "documents": ~hits.duplicated(["topic_id", "doc_id"]),
-            "tokens": hits["passage"].str.split().str.len(),
+            "tokens": hits["passage"].str.count(r"\S+"),
         }
     )
     used = used.groupby(hits["topic_id"]).cumsum()

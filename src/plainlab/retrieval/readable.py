@@ -18,5 +18,6 @@ def with_scores(hits: pd.DataFrame, dial: float = DIAL) -> pd.DataFrame:
     """
     grade = hits["fkgl"].where(hits["has_abstract"] & (hits["fkgl"] > 0)).clip(lower=EASY)
     grade = grade.fillna(grade.groupby(hits["query_id"]).transform("median")).fillna(EASY)
-    scores = pd.DataFrame({"rel_score": hits["score"], "comb_score": np.exp(hits["score"]) - dial * grade})
-    return hits.assign(**dict(scores.groupby(hits["query_id"]).transform(min_max)))
+    scores = hits.assign(rel_score=hits["score"], comb_score=np.exp(hits["score"]) - dial * grade)
+    by_query = scores.groupby("query_id")
+    return hits.assign(**{name: by_query[name].transform(min_max) for name in ("rel_score", "comb_score")})
