@@ -54,8 +54,8 @@ def test_the_better_method_is_closer_in_meaning_and_names_its_sources(sample_run
 def test_own_files_are_explained_and_ranked_with_no_benchmark(run_with, tmp_path):
     files = {
         "input": "snt_id,source\ns1,Erythema followed the statins. <script>\n"
-        "s2,Erythema is a redness of the skin.\n",
-        "glossary": "term,definition\nstatin,A\u00a0drug.\n",
+        "s2,Erythema is a redness of the skin.\ns3,The placebo group slept.\n",
+        "glossary": "term,definition\nstatin,A\u00a0drug.\nplacebo,A dummy.\n",
         "candidates": "snt_id,term,def_id,definition\ns1,statins,a,A kind of boat.\n"
         "s1,statins,b,Drugs that lower cholesterol.\n",
     }
@@ -66,9 +66,8 @@ def test_own_files_are_explained_and_ranked_with_no_benchmark(run_with, tmp_path
     )
     scores = pd.read_csv(folder / "scores.csv")
     assert (set(scores["dataset"]), set(scores["metric"])) == ({"user", "user-hard"}, {"coverage"})
-    assert {term: row["definition"] for term, row in submitted(folder, "-guarded").items()} == {
-        "statins": "A drug."
-    }
+    assert submitted(folder, "-guarded")["statins"]["definition"] == "A drug."
+    assert pd.read_csv(folder / "explained.csv", index_col="term").loc["placebo", "definition"] == "A dummy."
     rows = submitted(folder)
     assert rows["statins"]["definition"] == "A drug. [Source: glossary]"
     assert rows["Erythema"]["definition"] == "A redness of the skin. [Source: the text]"

@@ -24,7 +24,8 @@ def found(text):
         ("It shows 30 frames per second (fps).", {"fps": "frames per second"}),
         ("Their body\u00a0mass\nindex (BMI) fell.", {"BMI": "body mass index"}),
         ("Une électrocardiographie (ÉCG) a suivi.", {"ÉCG": "électrocardiographie"}),
-        ("A support vector machine won, as an SVM often does.", {"SVM": "support vector machine"}),
+        ("A Support Vector Machine won, as an SVM often does.", {"SVM": "Support Vector Machine"}),
+        ("Cardiac patients received CPR.", {}),
         (
             "Chronic pain in infants (CPI) is rare. The consumer price index is CPI.",
             {"CPI": "Chronic pain in infants"},

@@ -55,6 +55,32 @@ def test_a_source_whose_only_sense_does_not_fit_is_passed_over():
     assert explained([("", "PD")], mine=glossary(PALLADIUM))["origin"].tolist() == ["mine"]
 
 
+def test_a_users_glossary_is_believed_and_wordnet_is_doubted_on_everyday_words(monkeypatch):
+    nouns = glossary(
+        ("tissue", "a soft thin paper", ""),
+        ("MS", "a master's degree in science", ""),
+        ("erythema", "redness of the skin", ""),
+    )
+    monkeypatch.setattr("plainlab.terms.explaining.wordnet", lambda: nouns)
+    rows = [
+        ("We included one RCT from Brazil.", "RCT"),
+        ("The drug entered the tissue.", "tissue"),
+        ("", "MS"),
+        ("The skin showed erythema.", "erythema"),
+    ]
+    table = pd.DataFrame(rows, columns=["source", "term"]).assign(
+        snt_id=list("abcd"), doc_id="", difficulty="d"
+    )
+    own = glossary(("RCT", "a study that assigns treatments by chance", ""))
+    data = definitions.TermSet("user", table, table, own, None, "glossary")
+    assert explain(table, table, sources_of(data, None, True))["origin"].tolist() == [
+        "glossary",
+        "",
+        "",
+        definitions.WORDNET,
+    ]
+
+
 def test_the_text_comes_first_and_a_later_source_sees_only_what_is_left():
     asked = []
 

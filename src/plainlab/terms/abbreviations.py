@@ -42,8 +42,15 @@ def find(text: str) -> list[Pair]:
 
 
 def expansions(text: str) -> dict[str, str]:
-    """The long form of each abbreviation that the text spells out. Of several, the nearest counts."""
-    pairs = [(short, long) for short, long in find(text) if long]
+    """The long form of each abbreviation that the text spells out. Of several, the nearest counts.
+
+    Words that just have the right initials need capitals: CPR is not "cardiac patients received".
+    """
+    pairs = [
+        (short, long)
+        for short, long in find(text)
+        if long and (long == _beside(text, short) or text[slice(*long)].replace(" of ", " ").istitle())
+    ]
     pairs.sort(key=lambda pair: max(pair[0][0] - pair[1][1], pair[1][0] - pair[0][1]))
     found: dict[str, str] = {}
     for short, long in pairs:

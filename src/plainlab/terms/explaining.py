@@ -1,7 +1,7 @@
 """Each hard term defined in its context, from the first source that knows it, with that source named."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
@@ -11,7 +11,7 @@ from plainlab.pretrained.chat import Chat
 from plainlab.terms import generation
 from plainlab.terms import wikipedia as encyclopedia
 from plainlab.terms.drafts import as_sentence
-from plainlab.terms.senses import best_senses
+from plainlab.terms.senses import Floor, best_senses, dictionary_floor, glossary_floor, no_floor
 from plainlab.terms.stated import from_text
 
 TEXT = "the text"
@@ -27,6 +27,7 @@ class Sources:
     glossaries: Mapping[str, LookUp]
     examples: pd.DataFrame  # entries that the model may see beside a term
     model: Chat | None
+    floors: Mapping[str, Floor] = field(default_factory=dict)  # of the glossaries that have their own
 
 
 def sources_of(data: TermSet, model: Chat | None, use_wordnet: bool, wikipedia: bool = False) -> Sources:
@@ -38,7 +39,8 @@ def sources_of(data: TermSet, model: Chat | None, use_wordnet: bool, wikipedia: 
     if wikipedia:
         glossaries["Wikipedia"] = encyclopedia.senses
     examples = data.glossary.iloc[:0] if data.glossary_name == WORDNET else data.glossary
-    return Sources(glossaries, examples, model)
+    floors: dict[str, Floor] = {data.glossary_name: no_floor} if data.name == "user" else {}
+    return Sources(glossaries, examples, model, floors | {WORDNET: dictionary_floor})
 
 
 def explain(
@@ -60,7 +62,7 @@ def explain(
     found.loc[is_stated, "origin"] = TEXT
     for origin, look_up in sources.glossaries.items():
         if len(pending := found[wanted & (found["definition"] == "")]):
-            found.update(_looked_up(pending, origin, look_up))
+            found.update(_looked_up(pending, origin, look_up, sources.floors.get(origin, glossary_floor)))
     if sources.model:
         found.update(_written(found[wanted & (found["definition"] == "")], sources.model, sources.examples))
     found.loc[found["difficulty"] != "d", "explanation"] = ""
@@ -86,8 +88,8 @@ def _name(model: Chat) -> str:
     return Path(model.network.name_or_path).name
 
 
-def _looked_up(pending: pd.DataFrame, origin: str, look_up: LookUp) -> pd.DataFrame:
-    best = best_senses(pending[["term", "name", "source"]], look_up(pending["name"].unique().tolist()))
+def _looked_up(pending: pd.DataFrame, origin: str, look_up: LookUp, floor: Floor) -> pd.DataFrame:
+    best = best_senses(pending[["term", "name", "source"]], look_up(pending["name"].unique().tolist()), floor)
     best = best.reindex(columns=["definition", "explanation", "title", "link"], fill_value="")
     origins = [f"{origin}: {title}" if title else origin for title in best["title"]]
     notes = map(_credit, best["explanation"].map(as_sentence), origins, best["link"])

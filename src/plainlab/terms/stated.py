@@ -18,12 +18,16 @@ _MEANS = r"(?:(?:is|are|was|were) defined as|refers? to|is the (?:term|name) for
 _CUE = re.compile(rf"{_MEANS}|(?: is |, |\()an? | (?:called|known as|termed) ")
 # "X is a major cause of death" and "X is a promising method" judge X, and do not say what it is.
 _VERDICT = re.compile(
-    r"(?:an? )?(?:\w+ly |very |well[- ])?(?:major|leading|common|frequent|important|key|critical"
+    r"\b(?:major|uncommon|priority|option|burden|hallmark|leading|common|frequent|important|key|critical"
     r"|crucial|serious|hard|difficult"
     r"|significant|growing|promising|popular|powerful|useful|good|bad|better|poor|strong|great|big|known"
     r"|essential|effective|attractive|challeng\w+|potential|possible|risk|problem|concern|threat"
     r"|cause|result|consequence|finding|effect|advantage|increase|decrease|reduction|little|bit|lot|few)\b",
     re.IGNORECASE,
+)
+_HEAD_ENDS = re.compile(r"\s(?:of|that|which|who|for|in|to|with|by|from|on|used|made)\s")
+_PHRASE_STARTS = (
+    r"(?:^|[,;:] |\b(?:an?|the|its|their|our) )"  # "gestational diabetes (a ...)" is not of diabetes
 )
 
 
@@ -37,12 +41,12 @@ def stated(term: str, sentence: str) -> str:
     likely = [
         rf"^{_ARTICLE}{name} is (an? {_CLAUSE}?)(?:,? (?:but|and (?:it|we|is|has))\b|[;.!?](?!\S)|$)",
         rf"^{_ARTICLE}{name}, (an? [^,;()]+),(?! (?:an?|and|or)\b)",
-        rf"(?<![\w-]){re.escape(term)} \((an? [^()]+)\)",
+        rf"{_PHRASE_STARTS}{re.escape(term)} \((an? [^()]+)\)",
     ]
     for pattern in [*sure, *likely]:
         if found := re.search(pattern, sentence, re.IGNORECASE):
             says = found[1].strip(" ,")
-            is_definition = pattern in sure or not _VERDICT.match(says)
+            is_definition = pattern in sure or not _VERDICT.search(_HEAD_ENDS.split(says)[0])
             if is_definition and 3 <= len(says.split()) <= LONGEST:
                 return says
     return ""
