@@ -5,7 +5,7 @@ import pandas as pd
 
 from plainlab.retrieval.hits import min_max
 
-DIAL = 0.4  # chosen on SciFact's training claims and on CACM, where it keeps 97% of NDCG@10 and P@10
+DIAL = 0.5  # the highest that keeps 95% of NDCG@10 and P@10 on SciFact's training claims and on CACM
 EASY = 6  # a lower grade earns nothing more: in an abstract it marks a list or a fragment
 
 
