@@ -17,7 +17,7 @@ from plainlab.progress import note, progress
 from plainlab.storage import PACKAGE, home, replacing
 
 LOADED = time.time()
-PLUMBING = {"plainlab.cache", "plainlab.errors", "plainlab.progress", "plainlab.storage"}
+PLUMBING = {f"plainlab.{name}" for name in ("cache", "errors", "progress", "saved", "storage")}
 
 
 @cache

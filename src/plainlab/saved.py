@@ -1,6 +1,7 @@
 """The description that every saved model carries beside its weights."""
 
 import json
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +11,8 @@ from plainlab.errors import PlainlabError
 
 FORMAT = 2  # the latest that can be read
 TAGGER, TRANSLATOR, PAIRING = "keras-tagger", "keras-encoder-decoder", "transformers-encoder-decoder"
-SPOTTER = "transformers-term-tagger"
-NOTEBOOKS = {SPOTTER: "02", TAGGER: "03", PAIRING: "04", TRANSLATOR: "06"}
+SPOTTER, SIMPLIFIER = "transformers-term-tagger", "keras-simplifier"
+NOTEBOOKS = {SPOTTER: "02", TAGGER: "03", SIMPLIFIER: "03", PAIRING: "04", TRANSLATOR: "06"}
 
 
 def describe(folder: Path, kind: str, history: list[dict[str, float]], **details: Any) -> None:
@@ -27,6 +28,14 @@ def describe(folder: Path, kind: str, history: list[dict[str, float]], **details
     sizes = {path.relative_to(folder).as_posix(): path.stat().st_size for path in files}
     description = {"format": 1, "kind": kind, "bytes": sizes, **details, "history": history}
     (folder / "model.json").write_text(json.dumps(description), encoding="utf-8")
+
+
+def copy(source: Path, folder: Path, **changes: Any) -> None:
+    """Put a saved model in a folder, beside any files that are there, with changes to its description."""
+    shutil.copytree(source, folder, ignore=shutil.ignore_patterns("model.json"), dirs_exist_ok=True)
+    found = json.loads((source / "model.json").read_bytes())
+    del found["bytes"]
+    describe(folder, **found | changes)
 
 
 def description(folder: Path, *kinds: str) -> dict[str, Any]:
