@@ -53,8 +53,24 @@ def by_kind(
     for kind, part in PARTS.items():
         rows = [row for row, own in enumerate(kinds) if own == kind]
         if 0 < len(rows) < len(kinds):
-            own = {system: [texts[row] for row in rows] for system, texts in outputs.items()}
-            yield Splits(f"{data.name}-{part}", data.test.iloc[rows].reset_index(drop=True)), own
+            yield part_of(data, outputs, rows, part)
+
+
+def by_length(
+    data: Splits, outputs: Mapping[str, Sequence[str]], bins: int = 5
+) -> Iterator[tuple[float, Splits, dict[str, list[str]]]]:
+    """The test texts in bins of about equal size by their sources' words, each with its mean length."""
+    lengths = data.test["source"].str.split().str.len()
+    for _, own in lengths.groupby(lengths.rank(method="min").sub(1) * bins // len(lengths)):
+        yield own.mean(), *part_of(data, outputs, lengths.index.get_indexer(own.index).tolist(), "bin")
+
+
+def part_of(
+    data: Splits, outputs: Mapping[str, Sequence[str]], rows: list[int], name: str
+) -> tuple[Splits, dict[str, list[str]]]:
+    """Some test rows as a data set of their own, with their outputs."""
+    own = {system: [texts[row] for row in rows] for system, texts in outputs.items()}
+    return Splits(f"{data.name}-{name}", data.test.iloc[rows].reset_index(drop=True)), own
 
 
 def _check(settings: SimpleNamespace) -> None:
@@ -64,6 +80,10 @@ def _check(settings: SimpleNamespace) -> None:
         raise PlainlabError("A saved `model` is not trained again. Leave out `corpus`, or pass it as `test`.")
     if settings.model and not (settings.input or settings.test):
         raise PlainlabError("Give the saved `model` something to translate: `input`, or pairs as `test`.")
+    if settings.start and not (settings.corpus and settings.better):
+        raise PlainlabError(
+            "`start` is where the better model starts on your `corpus`. Give both, or neither."
+        )
     if (settings.input or settings.test) and not (settings.model or settings.corpus):
         raise PlainlabError("To translate your own texts, give a `corpus` to train on or a saved `model`.")
     one_way = settings.test if settings.model else settings.input

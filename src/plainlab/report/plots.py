@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from cycler import cycler
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
@@ -75,6 +76,45 @@ def curves(history: pd.DataFrame, columns: Mapping[str, str], title: str, ylabel
     for ax in axes[1:]:
         ax.sharey(axes[0])
     axes[0].autoscale()
+    return fig
+
+
+def trends(scores: pd.DataFrame, x: str, panel: str, title: str, ylabel: str, log: bool = False) -> Figure:
+    """Scores with their intervals against the column `x`: a line a system, and a panel a value of `panel`."""
+    panels, systems = dict(list(scores.groupby(panel, sort=False))), list(scores["system"].unique())
+    fig, axes = figure(title, x, f"{ylabel}, with 95% interval", [str(name) for name in panels])
+    entries = {}
+    for ax, rows in zip(axes, panels.values(), strict=True):
+        for system, own in rows.sort_values(x).groupby("system", sort=False):
+            shade = systems.index(system) % len(COLOURS)
+            (entries[str(system)],) = ax.plot(
+                own[x], own["value"], color=COLOURS[shade], marker=MARKERS[shade]
+            )
+            ax.vlines(own[x], own["low"].astype(float), own["high"].astype(float), color=COLOURS[shade])
+        if log:
+            ax.set_xscale("log")
+            ax.set_xticks(ticks := rows[x].unique(), [f"{tick:,.0f}" for tick in ticks])
+            ax.minorticks_off()
+    _legend(fig, {system: entries[system] for system in systems})
+    return fig
+
+
+def attention_maps(maps: Mapping[str, pd.DataFrame], title: str) -> Figure:
+    """A panel for each model's weights. A token in a script that the font lacks is shown by its position."""
+    drawable = get_font(findfont(FontProperties())).get_charmap()
+
+    def labels(tokens: pd.Index) -> list[str]:
+        shown = (token.replace("▁", "_") for token in tokens)
+        return [text if all(ord(c) in drawable for c in text) else f"#{n}" for n, text in enumerate(shown, 1)]
+
+    fig, axes = figure(title, "source", "output", list(maps))
+    fig.set_figheight(min(12, max(4.2, 2 + 0.17 * max(map(len, maps.values())))))
+    for ax, weights in zip(axes, maps.values(), strict=True):
+        image = ax.imshow(weights, cmap="viridis", vmin=0, vmax=1, aspect="auto")
+        ax.set_xticks(range(weights.shape[1]), labels(weights.columns), rotation=90, fontsize=8)
+        ax.set_yticks(range(weights.shape[0]), labels(weights.index), fontsize=8)
+        ax.grid(visible=False)
+    fig.colorbar(image, ax=axes, label="weight of attention")
     return fig
 
 

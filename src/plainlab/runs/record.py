@@ -1,13 +1,15 @@
 """Scoring a set of systems and putting their scores, outputs and run files in the run."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
 from plainlab.data.simpletext import run_name, task3_run
 from plainlab.data.splits import Splits
+from plainlab.data.translation import by_kind
 from plainlab.metrics.scores import score_mean, score_simplification, score_translation, with_baseline
+from plainlab.metrics.significance import paired_test
 from plainlab.report.tables import say
 from plainlab.rules import rule_outputs
 from plainlab.runs.run import Run
@@ -30,10 +32,10 @@ def _predictions(run: Run, data: Splits, outputs: Written) -> None:
         run.add_predictions(data.name, system, data.test["id"], sources, texts)
 
 
-def simplifications(run: Run, data: Splits, outputs: Written, level: str) -> None:
+def simplifications(run: Run, data: Splits, outputs: Written, level: str, submit: bool = True) -> None:
     """Score outputs for the test texts beside `copy` and the rules, and write each system's Task 3 run."""
     sources = list(data.test["source"])
-    for system, texts in outputs.items():
+    for system, texts in outputs.items() if submit else ():
         name = run_name(run.settings.run_id, system)
         run.add_submission(f"{name}-{level}", task3_run(data.test, texts, name, level))
     systems = {**rule_outputs(sources, level), **outputs}
@@ -51,20 +53,37 @@ def _say_unscored(data: Splits) -> None:
 
 
 def translations(run: Run, data: Splits, outputs: Written) -> None:
-    """Keep outputs for the test texts, and score those that have a reference beside `copy`."""
+    """Keep outputs for the test texts, and score those that have a reference beside `copy`, also by kind."""
     _predictions(run, data, outputs)
     if any(data.test["references"]):
         run.add_scores(score_translation(data.name, *with_references(data.test, outputs)))
     if not all(data.test["references"]):
         _say_unscored(data)
+    for part, own in by_kind(data, outputs):
+        translations(run, part, own)
+
+
+def gains(data: Splits, outputs: Written, parents: Mapping[str, str], metric: str) -> pd.DataFrame:
+    """For each system, a paired test against the system that it was made from."""
+    sources, written, references = with_references(data.test, outputs)
+    tests = [
+        paired_test(sources, {name: written[name] for name in (parent, system)}, references, parent, metric)
+        for system, parent in parents.items()
+    ]
+    return pd.concat(tests).set_index("system")
 
 
 def models(run: Run, trained: Mapping[str, Any]) -> pd.DataFrame:
     """Keep models under these folder names, and their epochs as history.csv."""
     for name, model in trained.items():
         run.add_model(name, model.folder)
-    tables = [model.history.assign(dataset=model.dataset, system=model.name) for model in trained.values()]
-    return run.add_table("history", pd.concat(tables).set_index(["dataset", "system"]).reset_index())
+    return run.add_table("history", histories(trained.values()))
+
+
+def histories(trained: Iterable[Any]) -> pd.DataFrame:
+    """The epochs of these models, each under its data set and its name."""
+    tables = [model.history.assign(dataset=model.dataset, system=model.name) for model in trained]
+    return pd.concat(tables).set_index(["dataset", "system"]).reset_index()
 
 
 def cut_off(run: Run, data: Splits, cut: Mapping[str, Sequence[bool]]) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from plainlab import pieces
-from plainlab.batches import batched
+from plainlab.batches import batched, pad
 from plainlab.cache import cached_batches
 from plainlab.data.splits import flatten
 from plainlab.errors import PlainlabError, unknown
@@ -18,10 +18,10 @@ from plainlab.seq2seq.encoder_decoder import EncoderDecoder
 from plainlab.seq2seq.recipe import Search
 from plainlab.seq2seq.subwords import TAGS
 from plainlab.seq2seq.trained import Model, load, train_model
-from plainlab.seq2seq.vocabulary import END, UNKNOWN
+from plainlab.seq2seq.vocabulary import END, PAD, UNKNOWN
 from plainlab.storage import sha256
 
-__all__ = ["Model", "attention", "check_direction", "generate", "load", "train_model"]
+__all__ = ["Model", "attention", "check_direction", "generate", "has_attention", "load", "train_model"]
 
 TOKENS_A_BATCH = 12_000  # of a tagger
 CANDIDATES_A_BATCH = 400  # of a search
@@ -35,6 +35,7 @@ def _ending(model: Model, language: str | None) -> int:
         if language:
             raise PlainlabError(f"The model in {model.folder} goes one way only. Leave out `language`.")
         return END
+    language = language or model.language
     if not language and len(model.languages) > 1:
         raise PlainlabError(f"Say which `language` the model should write: {', '.join(model.languages)}.")
     if language and language not in model.languages:
@@ -47,7 +48,7 @@ def generate(
 ) -> tuple[list[str], list[bool]]:
     """One output for each text, and whether it ran into the length limit. Long texts are split.
 
-    `language` is the one to write, if the model knows several. `search` takes the place of the recipe's.
+    `language` is the one to write, if not the model's own. `search` takes the place of the recipe's.
     """
     length, ending, how = model.recipe.max_length, _ending(model, language), search or model.recipe.search
     decoder = isinstance(model.network, EncoderDecoder)
@@ -71,6 +72,10 @@ def generate(
     return pieces.rewrite(texts, model.fits, decode_all)
 
 
+def has_attention(model: Model) -> bool:
+    return isinstance(model.network, EncoderDecoder) and model.network.get_config().get("attention", True)
+
+
 def attention(model: Model, source: str, output: str, language: str | None = None) -> pd.DataFrame:
     """Where the model looks as it writes an output: a row for each of its tokens, a column for each source's.
 
@@ -80,13 +85,9 @@ def attention(model: Model, source: str, output: str, language: str | None = Non
         [*model.source.encode(source), _ending(model, language)],
         [*model.target.encode(output), END],
     )
-    weights = None
-    if isinstance(model.network, EncoderDecoder):
-        weights = model.network.follow(*(tf.constant([each], tf.int64) for each in (read, written)))[
-            "attention"
-        ]
-    if weights is None:
+    if not has_attention(model):
         raise PlainlabError(f"{model.name} has no attention. Choose a model that has.")
+    weights = model.network.follow(*(tf.constant([each], tf.int64) for each in (read, written)))["attention"]
     names = model.source.words.copy()
     for tag, name in zip(TAGS, model.languages, strict=False):
         names[tag] = f"<{name}>"
@@ -99,6 +100,9 @@ def check_direction(model: Model, pairs: pd.DataFrame) -> None:
     sides = [np.array(model.source.encode(" ".join(side)), int) for side in zip(*flatten(pairs), strict=True)]
     if not sides or not all(map(len, sides)):
         return
+    if model.languages:  # it knows both sides, so what counts is which way it finds likelier
+        _check_tagged(model, pairs)
+        return
     if getattr(model.network, "tied", False):  # one vocabulary: what counts is which part of it gets written
         verb, known = "can write", [model.network.writable.numpy()[side].mean() for side in sides]
         lead = known[0] - known[1]
@@ -109,4 +113,23 @@ def check_direction(model: Model, pairs: pd.DataFrame) -> None:
         raise PlainlabError(
             f"The model was trained on {model.dataset}. It {verb} {known[0]:.0%} of the sources' words "
             f"and {known[1]:.0%} of the references', so it goes the other way. Change `direction`."
+        )
+
+
+def _check_tagged(model: Model, pairs: pd.DataFrame) -> None:
+    limit, ending = model.recipe.max_length - 1, _ending(model, None)
+    sides = [
+        [model.source.encode(text)[:limit] for text in side]
+        for side in zip(*flatten(pairs[:50]), strict=True)
+    ]
+
+    def loss(sources: list[list[int]], targets: list[list[int]]) -> float:
+        batch = [[*each, ending] for each in sources], [[*each, END] for each in targets]
+        return float(np.mean(model.network.losses(*(tf.constant(pad(side, PAD)) for side in batch))[1]))
+
+    given, turned = loss(*sides), loss(*sides[::-1])
+    if turned < given / 2:
+        raise PlainlabError(
+            f"The model translates {model.dataset}. Its loss is {given:.1f} on these pairs and {turned:.1f} "
+            "with their sides swapped, so it goes the other way. Change `direction`."
         )

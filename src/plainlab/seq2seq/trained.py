@@ -44,6 +44,7 @@ class Model:
     pairs: int  # how many were short enough to train on
     history: pd.DataFrame
     folder: Path
+    language: str | None = None  # which of its languages it writes unless it is told another
 
     def fits(self, text: str) -> bool:
         """Whether a text is short enough. One place is the end token's."""
@@ -201,6 +202,7 @@ def load(folder: Path | str, kinds: Sequence[str] = (TAGGER, TRANSLATOR)) -> Mod
         source=source,
         target=target,
         languages=languages,
+        language=found.get("language"),
         recipe=recipe,
         folder=folder,
         **described,
