@@ -1,0 +1,171 @@
+"""A simplifier from scratch: drop sentences, drop brackets, rewrite, and check each rewriting."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from plainlab import guards, saved
+from plainlab.cache import cached
+from plainlab.data.alignment import sentence_data, whole_sentences
+from plainlab.data.splits import Splits, flatten
+from plainlab.deletion import Deleter
+from plainlab.errors import unknown
+from plainlab.metrics.checks import checked_texts
+from plainlab.metrics.scores import score_simplification
+from plainlab.progress import estimate
+from plainlab.rules import LEVELS, without_brackets
+from plainlab.seq2seq import model as models
+from plainlab.seq2seq.model import Model, generate, train_model
+from plainlab.seq2seq.networks import translator
+from plainlab.seq2seq.recipe import TUNED, TUNED_SHAPE, Search
+from plainlab.seq2seq.tasks import Task
+from plainlab.storage import sha256
+
+SHAPE = TUNED_SHAPE | {"layers": 2, "dropout": 0.1, "token_dropout": 0.1, "copying": True}
+SEARCH = Search(beam=4, length_exponent=2.0, stretch=1.5, no_repeat=4)
+RECIPE = replace(TUNED, subwords=4000, case_marks=False, smoothing=0.0, learning_rate=3e-3, muon_rate=1e-3)
+WRITE_BIASES = (-1.0, 0.0, 1.0, 2.0)
+THRESHOLDS = (1.0, 0.6, 0.55, 0.5, 0.475, 0.45, 0.425, 0.4)
+MOST_REFUSED = 0.5  # of a network's drafts. Past that, those that slip by the guards are garbled too
+BLEU_KEPT = 0.875  # of the `no-brackets` rule's, since SARI alone would choose to delete and to garble
+
+
+@dataclass(frozen=True)
+class Simplifier:
+    model: Model
+    lexicon: frozenset[str]  # the words that an output may add
+    deleter: Deleter | None
+    write_bias: float | None = 0.0  # above 0 the network copies less; with None it is not used
+    threshold: float = 1.0  # a document's sentence is dropped from this probability
+
+    def rewritings(self, sentences: Sequence[str]) -> pd.DataFrame:
+        """For each sentence: its source without brackets, the network's draft, its faults, and the output."""
+        sources = [plain if guards.words(plain := without_brackets(text)) else text for text in sentences]
+        drafts, cut = sources, [False] * len(sources)
+        if self.write_bias is not None:
+            drafts, cut = generate(self.model, sources, search=replace(SEARCH, write_bias=self.write_bias))
+        faults = [
+            guards.faults(source, draft, self.lexicon) + ["endless"] * endless
+            for source, draft, endless in zip(sources, drafts, cut, strict=True)
+        ]
+        outputs = [
+            source if own else draft for source, draft, own in zip(sources, drafts, faults, strict=True)
+        ]
+        return pd.DataFrame({"source": sources, "draft": drafts, "faults": faults, "output": outputs})
+
+    def __call__(self, texts: Sequence[str], level: str = "sentences") -> list[str]:
+        """One output for each text, of any length. Only "documents" lose sentences."""
+        parts = self.kept(texts, level)
+        return joined(parts, self.rewritten(parts))
+
+    def kept(self, texts: Sequence[str], level: str) -> list[list[str]]:
+        """The sentences of each text that are not dropped."""
+        if level not in LEVELS:
+            raise unknown("level", level, LEVELS)
+        parts = list(map(whole_sentences, checked_texts("texts", texts)))
+        if level == "documents" and self.deleter:
+            return [self.deleter.kept(own, self.threshold) for own in parts]
+        return parts
+
+    def rewritten(self, parts: Sequence[Sequence[str]]) -> dict[str, str]:
+        """The output for each distinct sentence."""
+        distinct = sorted({sentence for own in parts for sentence in own})
+        return dict(zip(distinct, self.rewritings(distinct)["output"], strict=True))
+
+    def saved(self) -> "Simplifier":
+        """The same, with all of it in its model's folder."""
+        details = {"lexicon": sorted(self.lexicon), "deleter": self.deleter and asdict(self.deleter)}
+        details |= {"write_bias": self.write_bias, "threshold": self.threshold}
+        history = self.model.history.to_dict("records")
+
+        def make(folder: Path) -> None:
+            (folder / "simplifier.json").write_text(json.dumps(details))
+            saved.copy(self.model.folder, folder, kind=saved.SIMPLIFIER, history=history)
+
+        return load(cached("keras-simplifier", [sha256(self.model.folder), details], make))
+
+
+def joined(parts: Sequence[Sequence[str]], outputs: Mapping[str, str]) -> list[str]:
+    return [" ".join(outputs[sentence] for sentence in own) for own in parts]
+
+
+def load(folder: Path | str) -> Simplifier:
+    model = models.load(folder, [saved.SIMPLIFIER])
+    found = json.loads((model.folder / "simplifier.json").read_bytes())
+    parts = {
+        "lexicon": frozenset(found["lexicon"]),
+        "deleter": found["deleter"] and Deleter(**found["deleter"]),
+    }
+    return Simplifier(model, **found | parts)
+
+
+def train(levels: Mapping[str, Splits], width: int, warm_up: int, epochs: int, seed: int = 0) -> Simplifier:
+    """`warm_up` epochs of repairing damaged sentences, which teach copying, and `epochs` on the pairs."""
+    data, aligned = sentence_data(levels)
+    train, valid = (
+        part.assign(source=part["source"].map(without_brackets)) for part in (data.train, data.valid)
+    )
+    pairs, texts = replace(data, train=train, valid=valid), [text for pair in flatten(train) for text in pair]
+    texts = sorted({*texts, *aligned["source"].map(without_brackets)} - {""})
+    own = pd.DataFrame({"id": texts, "source": texts, "references": [[text] for text in texts]})
+    repairs = Splits(data.trained_on, own[:0], train=own)
+
+    tokens = 1.5 * sum(len(text.split()) for text in texts)
+    estimate(weights=60 * width**2, tokens=3 * tokens * (warm_up + epochs), gigaflops=80)
+    batch = int(min(2000, max(200, tokens // 200)))
+    decay = round(min(1.0, tokens * warm_up / batch / 2000), 2)  # as tuned, unless there are few steps
+    recipe = replace(RECIPE, batch_tokens=batch, seed=seed, search=SEARCH)
+    build = partial(translator, "transformer", **SHAPE | {"width": width})
+
+    tasks = [Task(repairs, denoising=True), Task(pairs, passes=0.25)]
+    first = replace(recipe, epochs=warm_up, cool_down=0.0, weight_decay=7 * decay)
+    warm = train_model("warm-up", build, tasks, first)
+    tasks = [Task(pairs), Task(repairs, passes=0.4, denoising=True)]
+    second = replace(recipe, epochs=epochs, warm_up=0.02, cool_down=1.0, weight_decay=3 * decay)
+    model = train_model("plainlab", build, tasks, replace(second, learning_rate=2e-3, muon_rate=6e-4), warm)
+
+    history = pd.concat([warm.history, model.history], ignore_index=True)
+    model = replace(model, history=history.assign(epoch=history.index + 1))
+    lexicon = frozenset(word for _, reference in flatten(train) for word in guards.words(reference))
+    return Simplifier(model, lexicon, Deleter.fit(aligned))
+
+
+def tune(simplifier: Simplifier, levels: Mapping[str, Splits]) -> tuple[Simplifier, pd.DataFrame]:
+    """Choose how much to rewrite, and then how much to drop, on validation texts. Returns the trials too."""
+    valid = sentence_data(levels)[0].valid
+    drafts = {
+        bias: replace(simplifier, write_bias=bias).rewritings(list(valid["source"])) for bias in WRITE_BIASES
+    }
+    refused = pd.Series({bias: own["faults"].map(bool).mean() for bias, own in drafts.items()})
+    table = _scores(valid, {bias: list(own["output"]) for bias, own in drafts.items()}).assign(
+        refused=refused
+    )
+    simplifier = replace(simplifier, write_bias=_choice(table[refused <= MOST_REFUSED]))
+    trials = {"write_bias": table.assign(chosen=table.index == simplifier.write_bias)}
+    if simplifier.deleter and len(valid := levels["documents"].valid):
+        texts = list(valid["source"])
+        outputs = simplifier.rewritten(simplifier.kept(texts, "sentences"))
+        parts = {each: replace(simplifier, threshold=each).kept(texts, "documents") for each in THRESHOLDS}
+        table = _scores(valid, {each: joined(own, outputs) for each, own in parts.items()})
+        simplifier = replace(simplifier, threshold=_choice(table) or 1.0)
+        trials["threshold"] = table.assign(chosen=table.index == simplifier.threshold)
+    return simplifier, pd.concat(trials, names=["setting", "value"])
+
+
+def _scores(valid: pd.DataFrame, written: Mapping[float, list[str]]) -> pd.DataFrame:
+    systems = {str(value): texts for value, texts in written.items()}
+    systems["rule"] = list(map(without_brackets, valid["source"]))
+    scores = score_simplification("valid", valid["source"], systems, valid["references"])
+    table = scores.pivot(index="system", columns="metric", values="value")[["sari", "bleu", "length_ratio"]]
+    table["bleu_kept"] = table["bleu"] / table["bleu"]["rule"]
+    return table.loc[list(map(str, written))].set_axis(list(written)).rename_axis(columns=None)
+
+
+def _choice(table: pd.DataFrame) -> float | None:
+    """The value with the best SARI, of those that keep enough BLEU."""
+    fit = table[table["bleu_kept"] >= BLEU_KEPT]
+    return float(fit["sari"].idxmax()) if len(fit) else None
