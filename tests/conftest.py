@@ -1,11 +1,19 @@
 import os
+import re
 from pathlib import Path
 
 import local_opensearch
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
-settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    max_examples=60,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
 settings.load_profile("seeded")
 
 
@@ -26,6 +34,15 @@ def opensearch_url():
         pytest.skip(f"set {local_opensearch.PREFIX} to run the tests on a real search server")
     with local_opensearch.running(Path(prefix).resolve()) as url:
         yield url
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a notebook's run, a server or a file's fixtures go to the same worker."""
+    for item in items:
+        number = re.search(r"/notebooks/.*?(?:test_|\[)(\d\d)", item.nodeid)
+        group = "server" if item.get_closest_marker("real_server") else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(number[1] if number else group))
 
 
 def pytest_runtest_setup(item):

@@ -38,7 +38,7 @@ class Deleter:
         if min(dropped.sum(), len(dropped) - dropped.sum()) < FEWEST:
             return None
         vectors = _vectoriser(min_df=3).fit(aligned["source"])
-        features = _features(vectors, aligned["source"], *aligned[["place", "count"]].to_numpy().T)
+        features = _features(vectors, list(aligned["source"]), *aligned[["place", "count"]].to_numpy().T)
         model = LogisticRegression(solver="liblinear", random_state=0).fit(features, dropped)
         terms = vectors.get_feature_names_out().tolist()
         return cls(terms, vectors.idf_.tolist(), model.coef_[0].tolist(), float(model.intercept_[0]))

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Container
 
+import regex
+
 from plainlab.metrics.fidelity import invented_numbers
 
 NEGATION = re.compile(r"\b(?:no|not|none|never|neither|nor|nothing|without|cannot)\b|n['’]t\b", re.IGNORECASE)
@@ -14,11 +16,23 @@ DOUBT = re.compile(
 )
 ENDING = re.compile(r"""[.!?]['"’”)\]]*$""")
 WORD = re.compile(r"[^\W\d_]+")
+BRACKETED = regex.compile(r"(?<!\s)\s*(\((?:[^()\[\]]++|(?1))*+\)|\[(?:[^()\[\]]++|(?1))*+\])")
 
 
 def words(text: str) -> list[str]:
     """The runs of letters, in lower case."""
     return WORD.findall(text.lower())
+
+
+def without_asides(text: str) -> str:
+    """The text without brackets, but for those inside a word and those that deny or doubt something."""
+
+    def aside(found: regex.Match) -> str:
+        in_word = found[0] == found[1] and text[found.end() : found.end() + 1].isalnum()
+        return found[0] if in_word or NEGATION.search(found[0]) or DOUBT.search(found[0]) else ""
+
+    plain = BRACKETED.sub(aside, text).strip()
+    return plain if words(plain) else text
 
 
 def faults(source: str, output: str, lexicon: Container[str]) -> list[str]:
@@ -29,8 +43,8 @@ def faults(source: str, output: str, lexicon: Container[str]) -> list[str]:
     given, written = Counter(words(source)), Counter(words(output))
     checks = {
         "a new number": bool(invented_numbers(source, output)),
-        "negation changed": bool(NEGATION.search(source)) != bool(NEGATION.search(output)),
-        "doubt lost": bool(DOUBT.search(source)) and not DOUBT.search(output),
+        "negation changed": len(NEGATION.findall(source)) != len(NEGATION.findall(output)),
+        "doubt lost": len(DOUBT.findall(source)) > len(DOUBT.findall(output)),
         "half lost": 2 * len(output) < len(source),
         "unfinished": bool(ENDING.search(source)) and not ENDING.search(output),
         "a made-up word": any(word not in given and word not in lexicon for word in written),

@@ -8,7 +8,9 @@ from plainlab.data import sample
 
 def test_the_loss_falls_through_padding_and_the_output_is_nonsense(sample_run):
     folder = sample_run("03")
-    for (dataset, system), history in pd.read_csv(folder / "history.csv").groupby(["dataset", "system"]):
+    papers = pd.read_csv(folder / "history.csv").query("system.str.startswith('paper')")
+    assert papers["system"].nunique() == 2
+    for (dataset, system), history in papers.groupby(["dataset", "system"]):
         first, last = history.iloc[0], history.iloc[-1]
         assert list(history["epoch"]) == list(range(1, 21))
         assert last.loss < first.loss / 2
@@ -38,3 +40,28 @@ def test_a_saved_model_gives_the_same_outputs_in_the_layout_of_2025(sample_run, 
     assert [row.pop("prediction") for row in written] == outputs(earlier, "sample-sentences", "paper-bilstm")
     assert written == [record | {"run_id": "plainlab_task3_lstm-paper-bilstm"} for record in records]
     assert "sari" not in values(folder, "user")
+
+
+def test_the_ladder_and_the_curve_over_sizes(sample_run):
+    folder = sample_run("03")
+    steps = ["no-decoder", "masked", "decoder", "attention", "subwords", "copying"]
+    ladder = pd.read_csv(folder / "ladder.csv")
+    assert (list(ladder["baseline"]), list(ladder["system"])) == (steps[:-1], steps[1:])
+    chrf = values(folder, "sample-sentences")["chrf"]
+    assert chrf["decoder"] > chrf["no-decoder"] + 5
+    assert pd.read_csv(folder / "size.csv").groupby("system")["training pairs"].nunique().to_dict() == {
+        "no-decoder": 2,
+        "copying": 2,
+    }
+
+
+def test_the_better_model_writes_whole_sentences_and_is_saved(sample_run, run_with, tmp_path):
+    earlier = sample_run("03")
+    for level in ("sentences", "documents"):
+        row = values(earlier, f"sample-{level}").loc["plainlab"]
+        assert (row["ended"], row["invented_numbers"], row["empty"]) == (100, 0, 0) and row["bleu"] > 20
+    first, second, *_ = outputs(earlier, "sample-documents", "copy")
+    (tmp_path / "input.txt").write_text(f"{first}\n\n{second}\n")
+    folder = run_with("03", model=earlier / "models/plainlab", input=tmp_path / "input.txt")
+    expected = outputs(earlier, "sample-documents", "plainlab")
+    assert outputs(folder, "user", "plainlab") == [expected[0], "", expected[1]]

@@ -5,12 +5,13 @@ import psutil
 import pytest
 from tiny_lab import PLAINLAB, finish, is_gone, start, wait_until
 
+PAPERS_ONLY = ["-p", "better", "false", "-p", "ladder", "false"]
 CASES = {
-    "03": ([], "keras-model-*.partial/.epoch.npz"),
+    "03": (PAPERS_ONLY, "keras-model-*.partial/.epoch.npz"),
     "04": (["-p", "pairings", "gpt2+bert"], "pairing-*.partial/.epoch.pt"),
     "05": ([], "replies-*[!l]/0.json"),
     "06": (
-        ["-p", "architectures", "transformer", "-p", "direction", "forward"],
+        ["-p", "architectures", "transformer", "-p", "direction", "forward", *PAPERS_ONLY],
         "keras-model-*.partial/.epoch.npz",
     ),
 }

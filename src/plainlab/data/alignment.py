@@ -38,8 +38,8 @@ def align(documents: pd.DataFrame) -> pd.DataFrame:
         for simple in filter(None, map(whole_sentences, references if own else ())):
             both = vectors.transform(simple + own)
             likeness = (both[: len(simple)] @ both[len(simple) :].T).toarray()
-            homes = [row.argmax() if row.max() >= LIKENESS else None for row in likeness]
-            for place in set(homes) - {None}:
+            homes = [row.argmax() if row.max() >= LIKENESS else -1 for row in likeness]
+            for place in set(homes) - {-1}:
                 found[place].append(
                     " ".join(t for t, home in zip(simple, homes, strict=True) if home == place)
                 )

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 import pandas as pd
@@ -82,7 +82,7 @@ def _first(rows: pd.DataFrame, count: int = 5) -> str:
 def _column(name: str, texts: list[str]) -> dict[str, object]:
     words = " ".join(texts).lower().split()
     script, size = _main_script(" ".join(words)), max(len(words), 1)
-    is_english = sum(word in COMMON_ENGLISH for word in words) / size > 0.05
+    is_english = reads_as_english(words)
     marked = sum("'" in word.strip("'") or "7" in word.strip("0123456789") for word in words) / size
     is_bare = script == "Latin" and not is_english and size >= 500 and marked < 0.002
     return {
@@ -92,6 +92,11 @@ def _column(name: str, texts: list[str]) -> dict[str, object]:
         "% of words with an apostrophe or 7": round(100 * marked, 1),
         "finding": "apostrophes missing, if this is Kafi Noonoo" if is_bare else "",
     }
+
+
+def reads_as_english(texts: Iterable[str]) -> bool:
+    words = " ".join(texts).lower().split()
+    return sum(word in COMMON_ENGLISH for word in words) > 0.05 * len(words)
 
 
 def _main_script(text: str) -> str:

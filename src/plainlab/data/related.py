@@ -30,7 +30,7 @@ def turned(data: Splits) -> Splits:
 
 
 def untranslated(main: Splits) -> list[str]:
-    """As many new English texts as `main` has training pairs; none unless it translates into English."""
+    """As many other English texts as `main` has training pairs; none unless it translates into English."""
     if not _into_english(main):
         return []
     if main.name.startswith("ebible"):

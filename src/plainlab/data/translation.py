@@ -60,7 +60,7 @@ def by_length(
     data: Splits, outputs: Mapping[str, Sequence[str]], bins: int = 5
 ) -> Iterator[tuple[float, Splits, dict[str, list[str]]]]:
     """The test texts in bins of about equal size by their sources' words, each with its mean length."""
-    lengths = data.test["source"].str.split().str.len()
+    lengths = data.test["source"].map(lambda text: len(text.split()))
     for _, own in lengths.groupby(lengths.rank(method="min").sub(1) * bins // len(lengths)):
         yield own.mean(), *part_of(data, outputs, lengths.index.get_indexer(own.index).tolist(), "bin")
 

@@ -73,11 +73,11 @@ def gains(data: Splits, outputs: Written, parents: Mapping[str, str], metric: st
     return pd.concat(tests).set_index("system")
 
 
-def models(run: Run, trained: Mapping[str, Any]) -> pd.DataFrame:
-    """Keep models under these folder names, and their epochs as history.csv."""
+def models(run: Run, trained: Mapping[str, Any], logged: Iterable[Any] = ()) -> pd.DataFrame:
+    """Keep models under these folder names, and their epochs, or those of `logged`, as history.csv."""
     for name, model in trained.items():
         run.add_model(name, model.folder)
-    return run.add_table("history", histories(trained.values()))
+    return run.add_table("history", histories(logged or trained.values()))
 
 
 def histories(trained: Iterable[Any]) -> pd.DataFrame:

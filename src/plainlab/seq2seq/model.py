@@ -128,7 +128,7 @@ def _check_tagged(model: Model, pairs: pd.DataFrame) -> None:
         return float(np.mean(model.network.losses(*(tf.constant(pad(side, PAD)) for side in batch))[1]))
 
     given, turned = loss(*sides), loss(*sides[::-1])
-    if turned < given / 2:
+    if turned < 0.8 * given:
         raise PlainlabError(
             f"The model translates {model.dataset}. Its loss is {given:.1f} on these pairs and {turned:.1f} "
             "with their sides swapped, so it goes the other way. Change `direction`."

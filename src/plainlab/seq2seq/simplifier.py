@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -25,7 +26,7 @@ from plainlab.seq2seq.recipe import TUNED, TUNED_SHAPE, Search
 from plainlab.seq2seq.tasks import Task
 from plainlab.storage import sha256
 
-SHAPE = TUNED_SHAPE | {"layers": 2, "dropout": 0.1, "token_dropout": 0.1, "copying": True}
+SHAPE: dict[str, Any] = TUNED_SHAPE | {"layers": 2, "dropout": 0.1, "token_dropout": 0.1, "copying": True}
 SEARCH = Search(beam=4, length_exponent=2.0, stretch=1.5, no_repeat=4)
 RECIPE = replace(TUNED, subwords=4000, case_marks=False, smoothing=0.0, learning_rate=3e-3, muon_rate=1e-3)
 WRITE_BIASES = (-1.0, 0.0, 1.0, 2.0)
@@ -44,7 +45,7 @@ class Simplifier:
 
     def rewritings(self, sentences: Sequence[str]) -> pd.DataFrame:
         """For each sentence: its source without brackets, the network's draft, its faults, and the output."""
-        sources = [plain if guards.words(plain := without_brackets(text)) else text for text in sentences]
+        sources = list(map(guards.without_asides, sentences))
         drafts, cut = sources, [False] * len(sources)
         if self.write_bias is not None:
             drafts, cut = generate(self.model, sources, search=replace(SEARCH, write_bias=self.write_bias))
@@ -78,8 +79,8 @@ class Simplifier:
 
     def saved(self) -> "Simplifier":
         """The same, with all of it in its model's folder."""
-        details = {"lexicon": sorted(self.lexicon), "deleter": self.deleter and asdict(self.deleter)}
-        details |= {"write_bias": self.write_bias, "threshold": self.threshold}
+        details: dict[str, Any] = {"write_bias": self.write_bias, "threshold": self.threshold}
+        details |= {"lexicon": sorted(self.lexicon), "deleter": self.deleter and asdict(self.deleter)}
         history = self.model.history.to_dict("records")
 
         def make(folder: Path) -> None:
@@ -107,10 +108,10 @@ def train(levels: Mapping[str, Splits], width: int, warm_up: int, epochs: int, s
     """`warm_up` epochs of repairing damaged sentences, which teach copying, and `epochs` on the pairs."""
     data, aligned = sentence_data(levels)
     train, valid = (
-        part.assign(source=part["source"].map(without_brackets)) for part in (data.train, data.valid)
+        part.assign(source=part["source"].map(guards.without_asides)) for part in (data.train, data.valid)
     )
     pairs, texts = replace(data, train=train, valid=valid), [text for pair in flatten(train) for text in pair]
-    texts = sorted({*texts, *aligned["source"].map(without_brackets)} - {""})
+    texts = sorted({*texts, *aligned["source"].map(guards.without_asides)} - {""})
     own = pd.DataFrame({"id": texts, "source": texts, "references": [[text] for text in texts]})
     repairs = Splits(data.trained_on, own[:0], train=own)
 
@@ -137,13 +138,15 @@ def train(levels: Mapping[str, Splits], width: int, warm_up: int, epochs: int, s
 def tune(simplifier: Simplifier, levels: Mapping[str, Splits]) -> tuple[Simplifier, pd.DataFrame]:
     """Choose how much to rewrite, and then how much to drop, on validation texts. Returns the trials too."""
     valid = sentence_data(levels)[0].valid
-    drafts = {
-        bias: replace(simplifier, write_bias=bias).rewritings(list(valid["source"])) for bias in WRITE_BIASES
-    }
-    refused = pd.Series({bias: own["faults"].map(bool).mean() for bias, own in drafts.items()})
-    table = _scores(valid, {bias: list(own["output"]) for bias, own in drafts.items()}).assign(
-        refused=refused
+    texts, tried = (
+        list(valid["source"]),
+        {bias: replace(simplifier, write_bias=bias) for bias in WRITE_BIASES},
     )
+    distinct = sorted({sentence for own in simplifier.kept(texts, "sentences") for sentence in own})
+    refused = pd.Series(
+        {bias: each.rewritings(distinct)["faults"].map(bool).mean() for bias, each in tried.items()}
+    )
+    table = _scores(valid, {bias: each(texts) for bias, each in tried.items()}).assign(refused=refused)
     simplifier = replace(simplifier, write_bias=_choice(table[refused <= MOST_REFUSED]))
     trials = {"write_bias": table.assign(chosen=table.index == simplifier.write_bias)}
     if simplifier.deleter and len(valid := levels["documents"].valid):
@@ -168,4 +171,4 @@ def _scores(valid: pd.DataFrame, written: Mapping[float, list[str]]) -> pd.DataF
 def _choice(table: pd.DataFrame) -> float | None:
     """The value with the best SARI, of those that keep enough BLEU."""
     fit = table[table["bleu_kept"] >= BLEU_KEPT]
-    return float(fit["sari"].idxmax()) if len(fit) else None
+    return float(fit.index[fit["sari"].argmax()]) if len(fit) else None

@@ -1,0 +1,51 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from plainlab.guards import faults, without_asides
+
+SOURCE = "Aspirin may not reduce pain in 40 adults."
+LEXICON = {"lower", "might", "does", "people", "and", "forty", "t", "doesn"}
+
+
+@pytest.mark.parametrize(
+    ("output", "expected"),
+    [
+        ("Aspirin might not lower pain in forty people.", []),
+        ("Aspirin may not reduce pain in 400 adults.", ["a new number"]),
+        ("Aspirin may reduce pain in 40 adults.", ["negation changed"]),
+        ("Aspirin doesn’t reduce pain in 40 adults.", ["doubt lost"]),
+        ("Aspirin may not.", ["half lost"]),
+        ("Aspirin may not reduce pain in", ["unfinished"]),
+        ("Aspiduce may not reduce pain in 40 adults.", ["a made-up word"]),
+        ("Aspirin may not reduce pain and pain in 40 adults.", ["a repeated word"]),
+        ("", ["negation changed", "doubt lost", "half lost", "unfinished"]),
+    ],
+)
+def test_each_fault_is_named(output, expected):
+    assert faults(SOURCE, output, LEXICON) == expected
+
+
+@given(st.text() | st.lists(st.sampled_from([*SOURCE.split(), "2.5", "(", "one"])).map(" ".join))
+def test_a_copy_has_no_fault(text):
+    assert faults(text, text, set()) == []
+
+
+def test_one_of_two_negations_or_doubts_is_not_enough():
+    assert faults("We saw no benefit and no harm.", "We saw benefit and no harm.", ()) == ["negation changed"]
+    assert faults("It may help and may harm.", "It may help and harm.", ()) == ["doubt lost"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Pain fell (risk ratio (RR) 0.5 [0.3 to 0.8]) in trials[1].", "Pain fell in trials."),
+        ("Serum 25(OH)D rose (n = 4).", "Serum 25(OH)D rose."),
+        ("Pain fell (but not significantly (P = 0.2)).", "Pain fell (but not significantly (P = 0.2))."),
+        ("Pain fell (the cause is unclear).", "Pain fell (the cause is unclear)."),
+        ("(All in brackets.)", "(All in brackets.)"),
+        ("Pain fell (never closed.", "Pain fell (never closed."),
+    ],
+)
+def test_only_asides_are_dropped(text, expected):
+    assert without_asides(text) == expected
