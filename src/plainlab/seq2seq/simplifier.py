@@ -171,4 +171,4 @@ def _scores(valid: pd.DataFrame, written: Mapping[float, list[str]]) -> pd.DataF
 def _choice(table: pd.DataFrame) -> float | None:
     """The value with the best SARI, of those that keep enough BLEU."""
     fit = table[table["bleu_kept"] >= BLEU_KEPT]
-    return float(fit.index[fit["sari"].argmax()]) if len(fit) else None
+    return float(fit.index[int(fit["sari"].argmax())]) if len(fit) else None
