@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from plainlab.guards import faults, without_asides
 
 SOURCE = "Aspirin may not reduce pain in 40 adults."
-LEXICON = {"lower", "might", "does", "people", "and", "forty", "t", "doesn"}
+LEXICON = {"lower", "might", "does", "people", "and", "forty", "t", "doesn", "randomised"}
 
 
 @pytest.mark.parametrize(
@@ -13,6 +13,7 @@ LEXICON = {"lower", "might", "does", "people", "and", "forty", "t", "doesn"}
     [
         ("Aspirin might not lower pain in forty people.", []),
         ("Aspirin may not reduce pain in 400 adults.", ["a new number"]),
+        ("Aspirin may not reduce pain in 40 randomised adults.", ["a new claim"]),
         ("Aspirin may reduce pain in 40 adults.", ["negation changed"]),
         ("Aspirin doesn’t reduce pain in 40 adults.", ["doubt lost"]),
         ("Aspirin may not.", ["half lost"]),

@@ -11,9 +11,21 @@ from plainlab.metrics.fidelity import invented_numbers
 NEGATION = re.compile(r"\b(?:no|not|none|never|neither|nor|nothing|without|cannot)\b|n['’]t\b", re.IGNORECASE)
 DOUBT = re.compile(
     r"\b(?:may|might|could|probabl[ey]|possibl[ey]|(?:un)?likely|perhaps|suggest\w*|appear\w*|seem\w*"
-    r"|uncertain\w*|unclear|unsure|unknown|insufficient)\b",
+    r"|uncertain\w*|unclear|unsure|unknown|insufficient|slight\w*)\b",
     re.IGNORECASE,
 )
+# What lay summaries often say of a trial, and a model therefore adds where it is not so.
+CLAIMS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"random|\bRCT",
+        r"controlled|\b[RC]CT",
+        "placebo|dummy|sham",
+        "blind",
+        "significan",
+        r"\bsafe",
+    )
+]
 ENDING = re.compile(r"""[.!?]['"’”)\]]*$""")
 WORD = re.compile(r"[^\W\d_]+")
 BRACKETED = regex.compile(r"(?<!\s)\s*(\((?:[^()\[\]]++|(?1))*+\)|\[(?:[^()\[\]]++|(?1))*+\])")
@@ -43,6 +55,7 @@ def faults(source: str, output: str, lexicon: Container[str]) -> list[str]:
     given, written = Counter(words(source)), Counter(words(output))
     checks = {
         "a new number": bool(invented_numbers(source, output)),
+        "a new claim": any(claim.search(output) and not claim.search(source) for claim in CLAIMS),
         "negation changed": len(NEGATION.findall(source)) != len(NEGATION.findall(output)),
         "doubt lost": len(DOUBT.findall(source)) > len(DOUBT.findall(output)),
         "half lost": 2 * len(output) < len(source),
