@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 from plainlab.guards import faults, without_asides
 
 SOURCE = "Aspirin may not reduce pain in 40 adults."
-LEXICON = {"lower", "might", "does", "people", "and", "forty", "t", "doesn", "randomised"}
 
 
 @pytest.mark.parametrize(
@@ -16,25 +15,21 @@ LEXICON = {"lower", "might", "does", "people", "and", "forty", "t", "doesn", "ra
         ("Aspirin may not reduce pain in 40 randomised adults.", ["a new claim"]),
         ("Aspirin may reduce pain in 40 adults.", ["negation changed"]),
         ("Aspirin doesn’t reduce pain in 40 adults.", ["doubt lost"]),
-        ("Aspirin may not.", ["half lost"]),
-        ("Aspirin may not reduce pain in", ["unfinished"]),
-        ("Aspiduce may not reduce pain in 40 adults.", ["a made-up word"]),
-        ("Aspirin may not reduce pain and pain in 40 adults.", ["a repeated word"]),
-        ("", ["negation changed", "doubt lost", "half lost", "unfinished"]),
+        ("", ["negation changed", "doubt lost"]),
     ],
 )
 def test_each_fault_is_named(output, expected):
-    assert faults(SOURCE, output, LEXICON) == expected
+    assert faults(SOURCE, output) == expected
 
 
 @given(st.text() | st.lists(st.sampled_from([*SOURCE.split(), "2.5", "(", "one"])).map(" ".join))
 def test_a_copy_has_no_fault(text):
-    assert faults(text, text, set()) == []
+    assert faults(text, text) == []
 
 
 def test_one_of_two_negations_or_doubts_is_not_enough():
-    assert faults("We saw no benefit and no harm.", "We saw benefit and no harm.", ()) == ["negation changed"]
-    assert faults("It may help and may harm.", "It may help and harm.", ()) == ["doubt lost"]
+    assert faults("We saw no benefit and no harm.", "We saw benefit and no harm.") == ["negation changed"]
+    assert faults("It may help and may harm.", "It may help and harm.") == ["doubt lost"]
 
 
 @pytest.mark.parametrize(

@@ -89,9 +89,9 @@ def test_a_step_changes_the_recipe_or_the_shape_and_leaves_its_parent():
     assert (first.recipe, first.shape) == (Recipe(9, 1), {"width": 8})
 
 
-def test_a_network_that_garbles_is_not_used():
+def test_a_network_that_garbles_harms_no_text():
     tuned, trials = simplifier.tune(weak(), LEVELS)
-    assert tuned.write_bias is None and not trials["chosen"].any()
+    assert trials["chosen"].sum() == 1 and tuned.write_bias in simplifier.WRITE_BIASES
     texts = ["Pain fell (RR 0.5. See Fig. 2). It was mild.", "", " ", "(All in brackets.)"]
     assert tuned(texts) == ["Pain fell. It was mild.", "", "", "(All in brackets.)"]
 

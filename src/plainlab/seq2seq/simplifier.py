@@ -1,4 +1,4 @@
-"""A simplifier from scratch: drop sentences, drop brackets, rewrite, and check each rewriting."""
+"""A simplifier from scratch: drop sentences and asides, rewrite, check the rewriting, and swap words."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -14,6 +14,7 @@ from plainlab.cache import cached
 from plainlab.data.alignment import sentence_data, whole_sentences
 from plainlab.data.splits import Splits, flatten
 from plainlab.deletion import Deleter
+from plainlab.edits import Edits, between
 from plainlab.errors import unknown
 from plainlab.metrics.checks import checked_texts
 from plainlab.metrics.scores import score_simplification
@@ -29,39 +30,37 @@ from plainlab.storage import sha256
 SHAPE: dict[str, Any] = TUNED_SHAPE | {"layers": 2, "dropout": 0.1, "token_dropout": 0.1, "copying": True}
 SEARCH = Search(beam=4, length_exponent=2.0, stretch=1.5, no_repeat=4)
 RECIPE = replace(TUNED, subwords=4000, case_marks=False, smoothing=0.0, learning_rate=3e-3, muon_rate=1e-3)
-WRITE_BIASES = (-1.0, 0.0, 1.0, 2.0)
+WRITE_BIASES = (0.0, 1.0, 2.0)
 THRESHOLDS = (1.0, 0.6, 0.55, 0.5, 0.475, 0.45, 0.425, 0.4)
-MOST_REFUSED = 0.5  # of a network's drafts. Past that, those that slip by the guards are garbled too
 BLEU_KEPT = 0.875  # of the `no-brackets` rule's, since SARI alone would choose to delete and to garble
 
 
 @dataclass(frozen=True)
 class Simplifier:
     model: Model
-    lexicon: frozenset[str]  # the words that an output may add
+    edits: Edits
     deleter: Deleter | None
     write_bias: float | None = 0.0  # above 0 the network copies less; with None it is not used
     threshold: float = 1.0  # a document's sentence is dropped from this probability
 
     def rewritings(self, sentences: Sequence[str]) -> pd.DataFrame:
-        """For each sentence: its source without brackets, the network's draft, its faults, and the output."""
-        sources = list(map(guards.without_asides, sentences))
-        drafts, cut = sources, [False] * len(sources)
+        """For each sentence: its source without asides, the network's draft, its faults, and the output."""
+        drafts = sources = list(map(guards.without_asides, sentences))
         if self.write_bias is not None:
-            drafts, cut = generate(self.model, sources, search=replace(SEARCH, write_bias=self.write_bias))
-        faults = [
-            guards.faults(source, draft, self.lexicon) + ["endless"] * endless
-            for source, draft, endless in zip(sources, drafts, cut, strict=True)
-        ]
-        outputs = [
-            source if own else draft for source, draft, own in zip(sources, drafts, faults, strict=True)
-        ]
-        return pd.DataFrame({"source": sources, "draft": drafts, "faults": faults, "output": outputs})
+            drafts, _ = generate(self.model, sources, search=replace(SEARCH, write_bias=self.write_bias))
+        rows = []
+        for source, draft in zip(sources, drafts, strict=True):
+            faults = guards.faults(source, draft) + ["an unknown edit"] * bool(
+                self.edits.unknown(source, draft)
+            )
+            is_taken = not faults and any(between(source, draft))
+            rows.append((source, draft, faults, is_taken, self.edits.swapped(draft if is_taken else source)))
+        return pd.DataFrame(rows, columns=["source", "draft", "faults", "taken", "output"])
 
     def __call__(self, texts: Sequence[str], level: str = "sentences") -> list[str]:
         """One output for each text, of any length. Only "documents" lose sentences."""
         parts = self.kept(texts, level)
-        return joined(parts, self.rewritten(parts))
+        return joined(parts, self.rewritten(parts)["output"])
 
     def kept(self, texts: Sequence[str], level: str) -> list[list[str]]:
         """The sentences of each text that are not dropped."""
@@ -72,15 +71,15 @@ class Simplifier:
             return [self.deleter.kept(own, self.threshold) for own in parts]
         return parts
 
-    def rewritten(self, parts: Sequence[Sequence[str]]) -> dict[str, str]:
-        """The output for each distinct sentence."""
+    def rewritten(self, parts: Sequence[Sequence[str]]) -> pd.DataFrame:
+        """The `rewritings` of each distinct sentence, under that sentence."""
         distinct = sorted({sentence for own in parts for sentence in own})
-        return dict(zip(distinct, self.rewritings(distinct)["output"], strict=True))
+        return self.rewritings(distinct).set_axis(distinct)
 
     def saved(self) -> "Simplifier":
         """The same, with all of it in its model's folder."""
         details: dict[str, Any] = {"write_bias": self.write_bias, "threshold": self.threshold}
-        details |= {"lexicon": sorted(self.lexicon), "deleter": self.deleter and asdict(self.deleter)}
+        details |= {"edits": asdict(self.edits), "deleter": self.deleter and asdict(self.deleter)}
         history = self.model.history.to_dict("records")
 
         def make(folder: Path) -> None:
@@ -90,7 +89,7 @@ class Simplifier:
         return load(cached("keras-simplifier", [sha256(self.model.folder), details], make))
 
 
-def joined(parts: Sequence[Sequence[str]], outputs: Mapping[str, str]) -> list[str]:
+def joined(parts: Sequence[Sequence[str]], outputs: "pd.Series[str]") -> list[str]:
     return [" ".join(outputs[sentence] for sentence in own) for own in parts]
 
 
@@ -98,7 +97,7 @@ def load(folder: Path | str) -> Simplifier:
     model = models.load(folder, [saved.SIMPLIFIER])
     found = json.loads((model.folder / "simplifier.json").read_bytes())
     parts = {
-        "lexicon": frozenset(found["lexicon"]),
+        "edits": Edits(**found["edits"]),
         "deleter": found["deleter"] and Deleter(**found["deleter"]),
     }
     return Simplifier(model, **found | parts)
@@ -131,27 +130,19 @@ def train(levels: Mapping[str, Splits], width: int, warm_up: int, epochs: int, s
 
     history = pd.concat([warm.history, model.history], ignore_index=True)
     model = replace(model, history=history.assign(epoch=history.index + 1))
-    lexicon = frozenset(word for _, reference in flatten(train) for word in guards.words(reference))
-    return Simplifier(model, lexicon, Deleter.fit(aligned))
+    return Simplifier(model, Edits.fit(flatten(train)), Deleter.fit(aligned))
 
 
 def tune(simplifier: Simplifier, levels: Mapping[str, Splits]) -> tuple[Simplifier, pd.DataFrame]:
     """Choose how much to rewrite, and then how much to drop, on validation texts. Returns the trials too."""
     valid = sentence_data(levels)[0].valid
-    texts, tried = (
-        list(valid["source"]),
-        {bias: replace(simplifier, write_bias=bias) for bias in WRITE_BIASES},
-    )
-    distinct = sorted({sentence for own in simplifier.kept(texts, "sentences") for sentence in own})
-    refused = pd.Series(
-        {bias: each.rewritings(distinct)["faults"].map(bool).mean() for bias, each in tried.items()}
-    )
-    table = _scores(valid, {bias: each(texts) for bias, each in tried.items()}).assign(refused=refused)
-    simplifier = replace(simplifier, write_bias=_choice(table[refused <= MOST_REFUSED]))
+    texts = list(valid["source"])
+    table = _scores(valid, {bias: replace(simplifier, write_bias=bias)(texts) for bias in WRITE_BIASES})
+    simplifier = replace(simplifier, write_bias=_choice(table))
     trials = {"write_bias": table.assign(chosen=table.index == simplifier.write_bias)}
     if simplifier.deleter and len(valid := levels["documents"].valid):
         texts = list(valid["source"])
-        outputs = simplifier.rewritten(simplifier.kept(texts, "sentences"))
+        outputs = simplifier.rewritten(simplifier.kept(texts, "sentences"))["output"]
         parts = {each: replace(simplifier, threshold=each).kept(texts, "documents") for each in THRESHOLDS}
         table = _scores(valid, {each: joined(own, outputs) for each, own in parts.items()})
         simplifier = replace(simplifier, threshold=_choice(table) or 1.0)
