@@ -44,7 +44,7 @@ def test_a_saved_model_gives_the_same_outputs_in_the_layout_of_2025(sample_run, 
 
 def test_the_ladder_and_the_curve_over_sizes(sample_run):
     folder = sample_run("03")
-    steps = ["no-decoder", "masked", "decoder", "attention", "subwords", "copying"]
+    steps = ["no-decoder", "masked", "decoder", "attention", "subwords", "copying", "beam"]
     ladder = pd.read_csv(folder / "ladder.csv")
     assert (list(ladder["baseline"]), list(ladder["system"])) == (steps[:-1], steps[1:])
     chrf = values(folder, "sample-sentences")["chrf"]

@@ -58,12 +58,12 @@ def curves(history: pd.DataFrame, columns: Mapping[str, str], title: str, ylabel
     panels = dict(list(history.groupby("dataset", sort=False)))
     fig, axes = figure(title, "epoch", ylabel, [str(name) for name in panels])
     entries: dict[str, Any] = {}
-    styles = {}
+    styles, names = {}, list(history["system"].unique())
     for ax, rows in zip(axes, panels.values(), strict=True):
         systems = list(rows.groupby("system", sort=False))
-        for index, (system, own) in enumerate(systems):
+        for system, own in systems:
             for style, (column, label) in enumerate(columns.items()):
-                shade = (index if len(systems) > 1 else style) % len(COLOURS)
+                shade = (names.index(system) if len(systems) > 1 else style) % len(COLOURS)
                 look: dict[str, Any] = {"color": COLOURS[shade], "marker": MARKERS[shade]}
                 (line,) = ax.plot(own["epoch"], own[column], linestyle=LINES[style], **look)
                 entries.setdefault(str(system) if len(systems) > 1 else label, line)
