@@ -44,7 +44,7 @@ class Edits:
         counts = Counter(edit for pair in pairs for edit in set(between(*pair)))
         sources = "\n".join(f" {' '.join(_tokens(source))} " for source, _ in pairs)
         known: dict[str, list[str]] = {}
-        swaps = {}
+        swaps: dict[str, str] = {}
         for (old, new), count in sorted(counts.items(), key=lambda item: (-item[1], item[0])):
             if count < KNOWN_FROM or min(len(old), len(new)) < 4:  # "and" is not "or"
                 continue
