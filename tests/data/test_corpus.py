@@ -31,7 +31,7 @@ def save(tmp_path):
 
 
 def load(path, **given):
-    unset = dict.fromkeys(["input", "model", "test", "max_train"])
+    unset = dict.fromkeys(["input", "model", "test", "max_train", "start"])
     usual = {"source_column": "source", "target_column": "target", "direction": "both", "profile": "full"}
     ways, _, report = translation.load(SimpleNamespace(corpus=path, **unset | usual | given))
     return *ways, report

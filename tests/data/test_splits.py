@@ -75,7 +75,7 @@ def test_scientific_splits_do_not_leak(profile, level):
 
 @pytest.mark.parametrize("profile", ["sample", pytest.param("full", marks=pytest.mark.real_data)])
 def test_translation_splits_do_not_leak_and_both_directions_share_them(profile):
-    unset = dict.fromkeys(["input", "model", "test", "corpus", "max_train"])
+    unset = dict.fromkeys(["input", "model", "test", "corpus", "max_train", "start"])
     (forward, backward), *_ = translation.load(SimpleNamespace(profile=profile, direction="both", **unset))
     assert_no_leak(forward)
     assert list(backward.test["source"]) == [own[0] for own in forward.test["references"]]
@@ -106,7 +106,7 @@ def test_detokenise():
 
 
 def own_settings(**given):
-    unset = dict.fromkeys(["input", "model", "test", "corpus", "max_train"])
+    unset = dict.fromkeys(["input", "model", "test", "corpus", "max_train", "start"])
     columns = {"source_column": "a", "target_column": "b", "direction": "forward", "profile": "full"}
     return SimpleNamespace(**unset | columns | given)
 
