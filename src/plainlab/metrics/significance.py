@@ -24,15 +24,22 @@ def paired_test(
     if baseline not in systems:
         raise unknown("baseline", baseline, systems)
     others = [name for name in systems if name != baseline and (name != BASELINE or name in outputs)]
-    texts = [systems[name] for name in [baseline, *others]]
+    measure = named_measure(metric, sources, [systems[name] for name in [baseline, *others]], own)
+    return paired_gaps(measure, [baseline, *others], [(system, baseline) for system in others])
+
+
+def named_measure(
+    metric: str, sources: Sequence[str], systems: Sequence[Sequence[str]], references: Sequence[Sequence[str]]
+) -> Measure:
+    """The statistics of "sari", "bleu" or "chrf", for `paired_gaps`."""
     known = {
-        "sari": lambda: sari_measure(sources, texts, own),
-        "bleu": lambda: bleu_measure(texts, own),
-        "chrf": lambda: chrf_measure(texts, own),
+        "sari": lambda: sari_measure(sources, systems, references),
+        "bleu": lambda: bleu_measure(systems, references),
+        "chrf": lambda: chrf_measure(systems, references),
     }
     if metric not in known:
         raise unknown("metric", metric, known)
-    return paired_gaps(known[metric](), [baseline, *others], [(system, baseline) for system in others])
+    return known[metric]()
 
 
 def paired_gaps(measure: Measure, systems: Sequence[str], pairs: Iterable[tuple[str, str]]) -> pd.DataFrame:

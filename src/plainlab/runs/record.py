@@ -9,7 +9,7 @@ from plainlab.data.simpletext import run_name, task3_run
 from plainlab.data.splits import Splits
 from plainlab.data.translation import by_kind
 from plainlab.metrics.scores import score_mean, score_simplification, score_translation, with_baseline
-from plainlab.metrics.significance import paired_test
+from plainlab.metrics.significance import named_measure, paired_gaps
 from plainlab.report.tables import say
 from plainlab.rules import rule_outputs
 from plainlab.runs.run import Run
@@ -66,11 +66,9 @@ def translations(run: Run, data: Splits, outputs: Written) -> None:
 def gains(data: Splits, outputs: Written, parents: Mapping[str, str], metric: str) -> pd.DataFrame:
     """For each system, a paired test against the system that it was made from."""
     sources, written, references = with_references(data.test, outputs)
-    tests = [
-        paired_test(sources, {name: written[name] for name in (parent, system)}, references, parent, metric)
-        for system, parent in parents.items()
-    ]
-    return pd.concat(tests).set_index("system")
+    names = list(dict.fromkeys([*parents, *parents.values()]))
+    measure = named_measure(metric, sources, [written[name] for name in names], references)
+    return paired_gaps(measure, names, parents.items()).set_index("system")
 
 
 def models(run: Run, trained: Mapping[str, Any], logged: Iterable[Any] = ()) -> pd.DataFrame:
