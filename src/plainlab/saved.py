@@ -12,7 +12,8 @@ from plainlab.errors import PlainlabError
 FORMAT = 2  # the latest that can be read
 TAGGER, TRANSLATOR, PAIRING = "keras-tagger", "keras-encoder-decoder", "transformers-encoder-decoder"
 SPOTTER, SIMPLIFIER = "transformers-term-tagger", "keras-simplifier"
-NOTEBOOKS = {SPOTTER: "02", TAGGER: "03", SIMPLIFIER: "03", PAIRING: "04", TRANSLATOR: "06"}
+CONTROLLED = "transformers-controlled-simplifier"
+NOTEBOOKS = {SPOTTER: "02", TAGGER: "03", SIMPLIFIER: "03", PAIRING: "04", TRANSLATOR: "06", CONTROLLED: "08"}
 
 
 def describe(folder: Path, kind: str, history: list[dict[str, float]], **details: Any) -> None:
