@@ -99,7 +99,7 @@ def test_a_failed_write_leaves_the_old_file_and_no_other():
 def test_changed_code_is_never_reused_and_changed_prose_always_is():
     package = Path("copy/plainlab")
     package.mkdir(parents=True)
-    for module in ("plainlab.__init__", "plainlab.translating", *cache.PLUMBING):
+    for module in ("plainlab.__init__", "plainlab.api", "plainlab.worker", *cache.PLUMBING):
         shutil.copy(PACKAGE / f"{module.removeprefix('plainlab.')}.py", package)
 
     def run(maker="", rule="SIZE = 1", meanwhile=""):

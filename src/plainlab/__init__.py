@@ -1,6 +1,6 @@
 """A notebook lab for making scientific text readable and for translating with little data."""
 
-from plainlab.translating import translate
+from plainlab.api import simplify, translate
 
-__all__ = ["translate"]
+__all__ = ["simplify", "translate"]
 __version__ = "0.1.0"

@@ -10,6 +10,11 @@ from scipy import sparse, special
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
+from plainlab.data.alignment import whole_sentences
+from plainlab.errors import unknown
+from plainlab.metrics.checks import checked_texts
+from plainlab.rules import LEVELS
+
 FEWEST = 20  # dropped sentences, and kept ones, to learn from
 
 _vectoriser = partial(TfidfVectorizer, ngram_range=(1, 2), sublinear_tf=True, token_pattern=r"\w+|^")
@@ -65,3 +70,18 @@ class Deleter:
             for text, chance in zip(sentences, chances, strict=True)
             if chance < threshold or chance <= safe
         ]
+
+
+def kept_sentences(
+    texts: Sequence[str], level: str, deleter: Deleter | None, threshold: float
+) -> list[list[str]]:
+    """The sentences of each text that are not dropped. Only "documents" lose any."""
+    if level not in LEVELS:
+        raise unknown("level", level, LEVELS)
+    parts = list(map(whole_sentences, checked_texts("texts", texts)))
+    return [deleter.kept(own, threshold) for own in parts] if level == "documents" and deleter else parts
+
+
+def joined(parts: Sequence[Sequence[str]], outputs: "pd.Series[str]") -> list[str]:
+    """Each text from the outputs of its sentences."""
+    return [" ".join(outputs[sentence] for sentence in own) for own in parts]

@@ -8,8 +8,9 @@ from typing import Any
 import pandas as pd
 
 from plainlab.errors import PlainlabError
+from plainlab.storage import link_or_copy
 
-FORMAT = 2  # the latest that can be read
+FORMAT = 3  # the latest that can be read
 TAGGER, TRANSLATOR, PAIRING = "keras-tagger", "keras-encoder-decoder", "transformers-encoder-decoder"
 SPOTTER, SIMPLIFIER = "transformers-term-tagger", "keras-simplifier"
 CONTROLLED = "transformers-controlled-simplifier"
@@ -33,7 +34,8 @@ def describe(folder: Path, kind: str, history: list[dict[str, float]], **details
 
 def copy(source: Path, folder: Path, **changes: Any) -> None:
     """Put a saved model in a folder, beside any files that are there, with changes to its description."""
-    shutil.copytree(source, folder, ignore=shutil.ignore_patterns("model.json"), dirs_exist_ok=True)
+    ignore = shutil.ignore_patterns("model.json")
+    shutil.copytree(source, folder, ignore=ignore, copy_function=link_or_copy, dirs_exist_ok=True)
     found = json.loads((source / "model.json").read_bytes())
     del found["bytes"]
     describe(folder, **found | changes)

@@ -2,9 +2,10 @@
 
 import hashlib
 import os
+import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -31,6 +32,15 @@ def sha256(path: Path) -> str:
         return hashlib.sha256(listing.encode()).hexdigest()
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def link_or_copy(source: str, target: str) -> None:
+    """Weights are shared with the cache where they can be, so that a second copy takes no more disk."""
+    Path(target).unlink(missing_ok=True)
+    if not source.endswith(".json"):
+        with suppress(OSError):
+            return os.link(source, target)
+    shutil.copyfile(source, target)
 
 
 @contextmanager

@@ -157,7 +157,7 @@ def test_other_folders_are_refused(tmp_path):
         load(folder)
     description = json.loads((folder / "model.json").read_text())
     assert description["format"] == 2
-    (folder / "model.json").write_text(json.dumps(description | {"format": 3}))
+    (folder / "model.json").write_text(json.dumps(description | {"format": 99}))
     with pytest.raises(PlainlabError, match="later plainlab"):
         load(folder)
 

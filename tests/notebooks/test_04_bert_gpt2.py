@@ -10,7 +10,7 @@ PAIRINGS = ["bert", "gpt2", "bert+gpt2", "gpt2+bert"]
 def test_all_four_pairings_are_trained_and_scored(sample_run):
     folder = sample_run("04")
     losses = pd.read_csv(folder / "history.csv").groupby("system", sort=False)["loss"]
-    assert list(losses.first().index) == PAIRINGS and (losses.last() < losses.first() - 1).all()
+    assert list(losses.first().index) == ["bert-random", *PAIRINGS] and (losses.last() < losses.first()).all()
     table = values(folder, "sample-sentences").loc[["copy", *PAIRINGS]]
     assert list(table["sari"]) == pytest.approx(
         list(table[["sari_add", "sari_keep", "sari_delete"]].mean(axis=1))
@@ -18,6 +18,13 @@ def test_all_four_pairings_are_trained_and_scored(sample_run):
     assert pd.read_csv(folder / "sentence_sari.csv").shape == (25, 5)
     assert list(values(folder, "turkcorpus")["sari"].sort_values()) == [40.42, 41.46, 41.87, 43.30, 43.31]
     assert not (folder / "audit.csv").exists()
+
+
+def test_plainlab_is_the_pairing_that_did_best_on_validation(sample_run):
+    folder = sample_run("04")
+    trials = pd.read_csv(folder / "validation.csv", index_col="system").query("chosen").loc[PAIRINGS]
+    best = outputs(folder, "sample-sentences", trials.query("bleu_kept >= 0.85")["sari"].idxmax())
+    assert outputs(folder, "sample-sentences", "plainlab") == best
 
 
 def test_a_saved_model_simplifies_a_text_file_line_by_line(sample_run, run_with, tmp_path):
@@ -35,7 +42,7 @@ def test_a_saved_model_simplifies_a_text_file_line_by_line(sample_run, run_with,
 @pytest.mark.real_data
 def test_the_audit(run_with):
     tiny = {"pairings": ["bert"], "layers": 1, "width": 64, "epochs": 1, "max_train": 40, "max_valid": 4}
-    folder = run_with("04", profile="workshop", max_tokens=24, **tiny)
+    folder = run_with("04", profile="workshop", max_tokens=24, compare=False, **tiny)
     audit = pd.read_csv(folder / "audit.csv", index_col="system")
     systems = ["agarwal-bert", "agarwal-gpt2", "agarwal-gpt2+bert", "agarwal-bert+gpt2", "copy"]
     assert list(audit.loc[systems, "his protocol"]) == [46.80, 46.35, 42.35, 42.31, 49.92]

@@ -1,10 +1,14 @@
+import json
 import shutil
 import sys
+from dataclasses import replace
 from functools import cache
 
 import pytest
 from eight_pairs import LONG, SOURCES, TARGETS, splits
 
+from plainlab.data import wikipedia
+from plainlab.data.splits import take
 from plainlab.errors import PlainlabError
 from plainlab.pretrained import pairings
 from plainlab.pretrained.backend import pretrained, torch, transformers
@@ -73,6 +77,35 @@ def test_a_warm_start_keeps_the_pretrained_weights(pairing):
         shared = {key: value for key, value in half.state_dict().items() if "cross" not in key}
         assert len(shared) > 10
         assert all(torch.equal(value, original[key]) for key, value in shared.items())
+
+
+@pytest.mark.real_data
+def test_the_papers_full_size_trains_on_wikilarge_as_its_validation_files_are_written(monkeypatch):
+    file = wikipedia.catalog.file
+    monkeypatch.setattr(
+        wikipedia.catalog, "file", lambda name, *rest: file(name.removesuffix("-train"), *rest)
+    )
+    data = wikipedia.load(wikilarge=True)
+    data = replace(data, train=take(data.train, 4), valid=take(data.valid, 2))
+    model = train_model(Shape("bert", max_tokens=48), data, Schedule(epochs=1, batch_size=4))
+    assert (
+        model.dataset == "wikilarge" and model.weights > 240e6 and model.history["loss"].between(1, 20).all()
+    )
+
+
+def test_a_model_of_format_1_opens(tmp_path):
+    folder = shutil.copytree(trained("bert").folder, tmp_path / "earlier")
+    found = json.loads((folder / "model.json").read_bytes()) | {"format": 1}
+    del found["shape"]["pointer"], found["shape"]["frozen_layers"]
+    del found["schedule"]["checks"], found["schedule"]["warm_up"]
+    (folder / "model.json").write_text(json.dumps(found))
+    assert generate(load(folder), SOURCES)[0] == TARGETS
+
+
+def test_a_frozen_encoder_is_deeper_and_does_not_learn():
+    network = pairings.build(replace(tiny("gpt2+bert"), frozen_layers=3))
+    assert [half.config.num_hidden_layers for half in (network.encoder, network.decoder)] == [3, 1]
+    assert all(weight.requires_grad == name.startswith("decoder") for name, weight in network.named_parameters())
 
 
 def test_impossible_shapes_are_refused():

@@ -63,6 +63,11 @@ def sentence_data(levels: Mapping[str, Splits]) -> tuple[Splits, pd.DataFrame]:
     return replace(pairs, train=train, valid=_without(pairs.valid, tested)), aligned
 
 
+def without_sentences_of(pairs: pd.DataFrame, held_out: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """The pairs that share no sentence with a held-out text."""
+    return _without(pairs, _keys(held_out))
+
+
 def _rewritten(aligned: pd.DataFrame) -> pd.DataFrame:
     return aligned.loc[aligned["references"].map(bool).astype(bool), ["id", "source", "references"]]
 

@@ -1,13 +1,15 @@
 """The pairs from which a simplifier learns to edit: real edits, which keep their source's meaning."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 
 import pandas as pd
 
 from plainlab import controls, guards
 from plainlab.data import benchmarks
-from plainlab.data.splits import Splits, take, without_leaks, without_overlap
+from plainlab.data.splits import Splits, flatten, take, without_leaks, without_overlap
+from plainlab.metrics.formulas import rarity
 from plainlab.text import match_key
 
 BENCHMARKS = ("asset", "turkcorpus")
@@ -34,7 +36,24 @@ def edits(pairs: pd.DataFrame, most_rewriting: float = 0.5) -> pd.DataFrame:
     kept = [
         [text for text in dict.fromkeys(own) if is_edit(source, text, most_rewriting)] for source, own in rows
     ]
-    return pairs.assign(references=pd.Series(kept, pairs.index, object)).loc[list(map(bool, kept))].reset_index(drop=True)
+    return (
+        pairs.assign(references=pd.Series(kept, pairs.index, object))
+        .loc[list(map(bool, kept))]
+        .reset_index(drop=True)
+    )
+
+
+def often_replaced(pairs: pd.DataFrame) -> list[str]:
+    """Uncommon words that under 70% of the references keep, of those that are not much shortened."""
+    seen: Counter[str] = Counter()
+    kept: Counter[str] = Counter()
+    for source, reference in flatten(pairs):
+        if len(reference) >= 0.8 * len(source):
+            words = set(re.findall(r"\b[a-z]+\b", source))
+            seen.update(words)
+            kept.update(words & set(re.findall(r"\w+", reference.lower())))
+    # The added counts keep a word that was seen only a few times.
+    return sorted(word for word in seen if (kept[word] + 4) / (seen[word] + 4.5) < 0.7 and rarity(word) > 3)
 
 
 def development() -> dict[str, Splits]:
@@ -44,6 +63,7 @@ def development() -> dict[str, Splits]:
     """
     asset, turk = (benchmarks.load(name, "valid") for name in BENCHMARKS)
     tests = [benchmarks.load(name, "test") for name in BENCHMARKS]
+    turk = turk.assign(source=asset["source"])  # the same but for spaces, so one output serves both
     valid = [without_leaks(take(part, HELD_OUT), *tests) for part in (asset, turk)]
     theirs = dict(zip(turk["source"].map(match_key), turk["references"], strict=True))
     both = asset["references"] + asset["source"].map(lambda source: theirs.get(match_key(source), []))

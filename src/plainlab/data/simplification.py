@@ -1,4 +1,4 @@
-"""What notebooks 03, 04 and 05 train and test on: the profile's data, or the user's in its place."""
+"""What notebooks 03, 04, 05 and 08 train and test on: the profile's data, or the user's in its place."""
 
 from collections.abc import Callable
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Texts as unit vectors, by a sentence-embedding model. On a CPU, BERT models run in 8-bit integers."""
+"""Texts as unit vectors, by a sentence-embedding model. On a CPU, (Ro)BERT(a) runs in 8-bit integers."""
 
 import json
 from collections.abc import Callable, Iterator, Sequence
@@ -15,6 +15,7 @@ import numpy as np
 from plainlab.batches import batched, pad
 from plainlab.cache import cached
 from plainlab.errors import PlainlabError
+from plainlab.pretrained import int8
 from plainlab.pretrained.backend import DEVICE, identity, pretrained, torch, transformers
 from plainlab.progress import progress
 
@@ -69,10 +70,7 @@ def _in_floats(name: str) -> Callable[[Rows], np.ndarray]:
 
 def _in_integers(name: str, threads: int) -> Callable[[Rows], np.ndarray]:
     def convert(folder: Path) -> None:
-        network = pretrained(transformers.AutoModel, name, dtype=torch.float32)
-        converter = ctranslate2.converters.TransformersConverter(name)
-        converter.load_model = lambda *_, **__: network  # its own loader would also read pickles
-        converter.convert(str(folder / "int8"), quantization="int8", force=True)
+        int8.write(pretrained(transformers.AutoModel, name, dtype=torch.float32), name, folder / "int8")
 
     folder = cached("int8-encoder", [identity(name), ctranslate2.__version__], convert)
     # A batch for each core is faster than all the cores on one batch.
@@ -86,8 +84,14 @@ def load(name: str, quantise: bool = True) -> Encoder:
     config = pretrained(transformers.AutoConfig, name)
     tokenizer = pretrained(transformers.AutoTokenizer, name)
     most = _settings(name, "sentence_bert_config.json").get("max_seq_length") or tokenizer.model_max_length
-    shape = _pooling(name), min(most, config.max_position_embeddings), config.hidden_size
-    if quantise and DEVICE == "cpu" and config.model_type == "bert":
+    return reader(name, tokenizer, _pooling(name), min(most, config.max_position_embeddings), quantise)
+
+
+def reader(name: str, tokenizer: Any, pooling: str, max_tokens: int, quantise: bool = True) -> Encoder:
+    """Any encoder, whether or not sentence-transformers saved it."""
+    config = pretrained(transformers.AutoConfig, name)
+    shape = pooling, max_tokens, config.hidden_size
+    if quantise and DEVICE == "cpu" and config.model_type in ("bert", "roberta"):
         threads = torch.get_num_threads()
         return Encoder(tokenizer, _in_integers(name, threads), *shape, 400, threads, "int8")
     return Encoder(tokenizer, _in_floats(name), *shape, 1024 if DEVICE == "cpu" else 32_768, 1, "float32")
@@ -109,6 +113,12 @@ def encode(encoder: Encoder, texts: list[str]) -> np.ndarray:
     """A unit vector for each text, of which the model reads the first `max_tokens` tokens."""
     options = {"truncation": True, "max_length": encoder.max_tokens, "split_special_tokens": True}
     rows = encoder.tokenizer(texts, return_attention_mask=False, **options).input_ids
+    vectors = summed_states(encoder, rows)
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+def summed_states(encoder: Encoder, rows: Rows) -> np.ndarray:
+    """For each row, the sum of its tokens' states, or under CLS pooling the first one's."""
     vectors = np.empty((len(rows), encoder.width), np.float32)
 
     def fill(batch: list[int]) -> None:
@@ -117,7 +127,7 @@ def encode(encoder: Encoder, texts: list[str]) -> np.ndarray:
 
     with ThreadPoolExecutor(encoder.threads) as pool:
         list(pool.map(fill, _batches(encoder, rows)))
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    return vectors
 
 
 def _save(encoder: Encoder, texts: list[str], folder: Path) -> None:

@@ -22,13 +22,15 @@ class Shape:
     width: int = FULL_WIDTH
     warm_start: bool = True  # False leaves the weights random, as the author's code does
     max_tokens: int = 80
+    pointer: bool = False  # whether it can copy from its source, which the paper's models cannot
+    frozen_layers: int = 0  # if any, the encoder has so many, and does not learn
 
     def __post_init__(self) -> None:
         if self.pairing not in PAIRINGS:
             raise unknown("pairing", self.pairing, PAIRINGS)
         if self.width % HEAD_WIDTH:
             raise PlainlabError(f"width must be a multiple of {HEAD_WIDTH}, not {self.width}.")
-        if self.warm_start and (self.width != FULL_WIDTH or self.layers > FULL_DEPTH):
+        if self.warm_start and (self.width != FULL_WIDTH or max(self.layers, self.frozen_layers) > FULL_DEPTH):
             raise PlainlabError(
                 f"The pretrained weights are {FULL_WIDTH} wide and {FULL_DEPTH} layers deep. With "
                 f"warm_start, set width to {FULL_WIDTH} and layers to {FULL_DEPTH} or fewer."
@@ -62,6 +64,11 @@ class Side:
         )
         return [[self.start, *row, self.end] for row in rows]
 
+    def spans(self, texts: list[str]) -> list[list[tuple[int, int]]]:
+        """Where each token between start and end stands in its text."""
+        options = {"add_special_tokens": False, "split_special_tokens": True, "return_offsets_mapping": True}
+        return self.tokenizer(texts, **options).offset_mapping if texts else []
+
     def decode(self, ids: list[int], source: str) -> str:
         """The text up to the end token. BERT's tokens do not say where spaces go, so the source decides."""
         text = self.tokenizer.decode(ids[: ids.index(self.end)] if self.end in ids else ids).strip()
@@ -91,33 +98,39 @@ def build(shape: Shape) -> Any:
     for half, kind, is_decoder in zip(PAIRINGS[shape.pairing], kinds, (False, True), strict=True):
         config = pretrained(transformers.AutoConfig, CHECKPOINTS[half])
         config.update({"is_decoder": is_decoder, "add_cross_attention": is_decoder})
-        config.update({"num_hidden_layers": shape.layers, "hidden_size": shape.width})
+        layers = shape.layers if is_decoder else shape.frozen_layers or shape.layers
+        config.update({"num_hidden_layers": layers, "hidden_size": shape.width})
         config.update(
             {"num_attention_heads": shape.width // HEAD_WIDTH, "intermediate_size": 4 * shape.width}
         )
+        if shape.pointer:  # it sees each pair about once, so dropout would only slow it
+            config.update(
+                {name: 0.0 for name in config.to_dict() if name.endswith(("dropout_prob", "pdrop"))}
+            )
         warm = shape.warm_start
         halves.append(
             pretrained(kind, CHECKPOINTS[half], config=config) if warm else kind.from_config(config)
         )
+    halves[0].requires_grad_(not shape.frozen_layers)
     return transformers.EncoderDecoderModel(encoder=halves[0], decoder=halves[1]).to(DEVICE)
 
 
-def _padded(rows: list[list[int]], value: int = 0) -> Any:
+def padded(rows: list[list[int]], value: int = 0) -> Any:
     return torch.from_numpy(pad(rows, value)).to(DEVICE)
 
 
 def inputs(rows: list[list[int]], prefix: str = "") -> dict[str, Any]:
     """Padded ids and their mask. The mask goes by length, because GPT-2 has no padding token of its own."""
     return {
-        f"{prefix}input_ids": _padded(rows),
-        f"{prefix}attention_mask": _padded([[1] * len(r) for r in rows]),
+        f"{prefix}input_ids": padded(rows),
+        f"{prefix}attention_mask": padded([[1] * len(r) for r in rows]),
     }
 
 
 def summed_loss(network: Any, sources: list[list[int]], targets: list[list[int]]) -> tuple[Any, int]:
     """The loss on each target token after the start, the end token included, and their number."""
     before = inputs([target[:-1] for target in targets], "decoder_")
-    labels = _padded([target[1:] for target in targets], IGNORED)
+    labels = padded([target[1:] for target in targets], IGNORED)
     logits = network(**inputs(sources), **before, use_cache=False).logits
     loss = torch.nn.functional.cross_entropy(logits.flatten(0, 1), labels.flatten(), reduction="sum")
     return loss, int((labels != IGNORED).sum())

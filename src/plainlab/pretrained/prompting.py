@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import pandas as pd
 
@@ -89,6 +90,16 @@ def request(instruction: str, source: str, definitions: Mapping[str, str]) -> st
     return f"{instruction}\n\n" + (f"Definitions:\n{lines}\n" if lines else "") + f'Sentence: "{source}"'
 
 
+def rewritings(
+    chat: Chat, instruction: str, texts: list[str], definitions: Mapping[str, Mapping[str, str]], label: str
+) -> list[Reply]:
+    """The model's rewriting of each text, which it sees after that text's definitions."""
+    requests = [(request(instruction, text, definitions.get(text, {})), OPENING) for text in texts]
+    return [
+        (unquote(text), cut) for text, cut in answer(chat, requests, OUTPUT_TOKENS, _quote_is_closed, label)
+    ]
+
+
 def candidates(chat: Chat, sources: Sequence[str], instructions: Mapping[str, str]) -> Candidates:
     """An output from each instruction as it is, and one through definitions, named <name>+definitions."""
 
@@ -100,13 +111,7 @@ def candidates(chat: Chat, sources: Sequence[str], instructions: Mapping[str, st
     )
 
     def rewrite(name: str, instruction: str, definitions: Mapping[str, Mapping[str, str]]) -> None:
-        def model(texts: list[str]) -> list[Reply]:
-            requests = [(request(instruction, text, definitions.get(text, {})), OPENING) for text in texts]
-            return [
-                (unquote(text), cut)
-                for text, cut in answer(chat, requests, OUTPUT_TOKENS, _quote_is_closed, f"Prompt {name}")
-            ]
-
+        model = partial(rewritings, chat, instruction, definitions=definitions, label=f"Prompt {name}")
         made.outputs[name], made.cut[name] = pieces.rewrite(sources, fits, model)
 
     rows = [(source, *entry) for source, own in defined.items() for entry in own.items()]

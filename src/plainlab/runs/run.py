@@ -10,7 +10,7 @@ import shutil
 import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from importlib.metadata import requires, version
 from pathlib import Path
 from types import SimpleNamespace
@@ -26,7 +26,7 @@ from plainlab.progress import note
 from plainlab.report.tables import to_csv
 from plainlab.runs import parameters
 from plainlab.runs.folder import DRAFT_VARIABLE, FORMAT, check_target, drafting
-from plainlab.storage import sha256
+from plainlab.storage import home, link_or_copy, sha256
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -121,7 +121,7 @@ class Run:
         handed = os.environ.get(DRAFT_VARIABLE)
         with nullcontext(Path(handed)) if handed else drafting(self.folder) as draft:
             for name, folder in self._models.items():
-                shutil.copytree(folder, draft / "models" / name, copy_function=_link_or_copy)
+                shutil.copytree(folder, draft / "models" / name, copy_function=link_or_copy)
             for name, content in files.items():
                 (draft / name).parent.mkdir(exist_ok=True)
                 (draft / name).write_bytes(content)
@@ -147,7 +147,9 @@ class Run:
             "parameters": parameters.plain(vars(self.settings)),
             "seed": self.settings.seed,
             "packages": _packages(),
-            "data": dict(sorted(catalog.used.items())),
+            "data": {
+                name: used for name, used in sorted(catalog.used.items()) if home() not in Path(name).parents
+            },
             "own_files": self._own_files,
             "figures": sorted(self._figures),
             "hardware": _hardware(),
@@ -158,14 +160,6 @@ class Run:
 def _json(line: Mapping[str, str]) -> bytes:
     """A line of JSON in which Ethiopic stays readable."""
     return json.dumps(line, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
-
-
-def _link_or_copy(source: str, target: str) -> None:
-    """Weights are shared with the cache where they can be, so that a rerun takes no more disk."""
-    if not source.endswith(".json"):
-        with suppress(OSError):
-            return os.link(source, target)
-    shutil.copyfile(source, target)
 
 
 def _injected(cells: list[str]) -> list[str]:

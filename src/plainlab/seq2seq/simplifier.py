@@ -11,28 +11,24 @@ import pandas as pd
 
 from plainlab import guards, saved
 from plainlab.cache import cached
-from plainlab.data.alignment import sentence_data, whole_sentences
+from plainlab.data.alignment import sentence_data
 from plainlab.data.splits import Splits, flatten
-from plainlab.deletion import Deleter
+from plainlab.deletion import Deleter, joined, kept_sentences
 from plainlab.edits import Edits, between
-from plainlab.errors import unknown
-from plainlab.metrics.checks import checked_texts
-from plainlab.metrics.scores import score_simplification
 from plainlab.progress import estimate
-from plainlab.rules import LEVELS, without_brackets
 from plainlab.seq2seq import model as models
 from plainlab.seq2seq.model import Model, generate, train_model
 from plainlab.seq2seq.networks import translator
 from plainlab.seq2seq.recipe import TUNED, TUNED_SHAPE, Search
 from plainlab.seq2seq.tasks import Task
 from plainlab.storage import sha256
+from plainlab.tuning import best_threshold, best_value
 
 SHAPE: dict[str, Any] = TUNED_SHAPE | {"layers": 2, "dropout": 0.1, "token_dropout": 0.1, "copying": True}
 SEARCH = Search(beam=4, length_exponent=2.0, stretch=1.5, no_repeat=4)
 RECIPE = replace(TUNED, subwords=4000, case_marks=False, smoothing=0.0, learning_rate=3e-3, muon_rate=1e-3)
 WRITE_BIASES = (0.0, 1.0, 2.0)
-THRESHOLDS = (1.0, 0.6, 0.55, 0.5, 0.475, 0.45, 0.425, 0.4)
-BLEU_KEPT = 0.875  # of the `no-brackets` rule's, since SARI alone would choose to delete and to garble
+BLEU_KEPT = 0.875
 
 
 @dataclass(frozen=True)
@@ -64,12 +60,7 @@ class Simplifier:
 
     def kept(self, texts: Sequence[str], level: str) -> list[list[str]]:
         """The sentences of each text that are not dropped."""
-        if level not in LEVELS:
-            raise unknown("level", level, LEVELS)
-        parts = list(map(whole_sentences, checked_texts("texts", texts)))
-        if level == "documents" and self.deleter:
-            return [self.deleter.kept(own, self.threshold) for own in parts]
-        return parts
+        return kept_sentences(texts, level, self.deleter, self.threshold)
 
     def rewritten(self, parts: Sequence[Sequence[str]]) -> pd.DataFrame:
         """The `rewritings` of each distinct sentence, under that sentence."""
@@ -87,10 +78,6 @@ class Simplifier:
             saved.copy(self.model.folder, folder, kind=saved.SIMPLIFIER, history=history)
 
         return load(cached("keras-simplifier", [sha256(self.model.folder), details], make))
-
-
-def joined(parts: Sequence[Sequence[str]], outputs: "pd.Series[str]") -> list[str]:
-    return [" ".join(outputs[sentence] for sentence in own) for own in parts]
 
 
 def load(folder: Path | str) -> Simplifier:
@@ -137,29 +124,11 @@ def tune(simplifier: Simplifier, levels: Mapping[str, Splits]) -> tuple[Simplifi
     """Choose how much to rewrite, and then how much to drop, on validation texts. Returns the trials too."""
     valid = sentence_data(levels)[0].valid
     texts = list(valid["source"])
-    table = _scores(valid, {bias: replace(simplifier, write_bias=bias)(texts) for bias in WRITE_BIASES})
-    simplifier = replace(simplifier, write_bias=_choice(table))
-    trials = {"write_bias": table.assign(chosen=table.index == simplifier.write_bias)}
+    written = {bias: replace(simplifier, write_bias=bias)(texts) for bias in WRITE_BIASES}
+    bias, table = best_value(valid, written, BLEU_KEPT)
+    simplifier, trials = replace(simplifier, write_bias=bias), {"write_bias": table}
     if simplifier.deleter and len(valid := levels["documents"].valid):
-        texts = list(valid["source"])
-        outputs = simplifier.rewritten(simplifier.kept(texts, "sentences"))["output"]
-        parts = {each: replace(simplifier, threshold=each).kept(texts, "documents") for each in THRESHOLDS}
-        table = _scores(valid, {each: joined(own, outputs) for each, own in parts.items()})
-        simplifier = replace(simplifier, threshold=_choice(table) or 1.0)
-        trials["threshold"] = table.assign(chosen=table.index == simplifier.threshold)
+        outputs = simplifier.rewritten(simplifier.kept(list(valid["source"]), "sentences"))["output"]
+        threshold, trials["threshold"] = best_threshold(valid, simplifier.deleter, outputs, BLEU_KEPT)
+        simplifier = replace(simplifier, threshold=threshold)
     return simplifier, pd.concat(trials, names=["setting", "value"])
-
-
-def _scores(valid: pd.DataFrame, written: Mapping[float, list[str]]) -> pd.DataFrame:
-    systems = {str(value): texts for value, texts in written.items()}
-    systems["rule"] = list(map(without_brackets, valid["source"]))
-    scores = score_simplification("valid", valid["source"], systems, valid["references"])
-    table = scores.pivot(index="system", columns="metric", values="value")[["sari", "bleu", "length_ratio"]]
-    table["bleu_kept"] = table["bleu"] / table["bleu"]["rule"]
-    return table.loc[list(map(str, written))].set_axis(list(written)).rename_axis(columns=None)
-
-
-def _choice(table: pd.DataFrame) -> float | None:
-    """The value with the best SARI, of those that keep enough BLEU."""
-    fit = table[table["bleu_kept"] >= BLEU_KEPT]
-    return float(fit.index[int(fit["sari"].argmax())]) if len(fit) else None
