@@ -27,7 +27,7 @@ def timed(function, *arguments):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("model")
-    model = controlled.load(parser.parse_args().model)
+    model = controlled.load(parser.parse_args().model).avoiding([])  # `generate` may write any word
     tokenizer, orders = model.writer.tokenizer, model.settings[0].tokens()
     valid = editing.development()["asset"].valid
     valid = valid.sort_values("source", key=lambda texts: texts.map(model.writer.tokens).map(len))

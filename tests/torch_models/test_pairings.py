@@ -96,16 +96,9 @@ def test_the_papers_full_size_trains_on_wikilarge_as_its_validation_files_are_wr
 def test_a_model_of_format_1_opens(tmp_path):
     folder = shutil.copytree(trained("bert").folder, tmp_path / "earlier")
     found = json.loads((folder / "model.json").read_bytes()) | {"format": 1}
-    del found["shape"]["pointer"], found["shape"]["frozen_layers"]
-    del found["schedule"]["checks"], found["schedule"]["warm_up"]
+    del found["shape"]["pointer"], found["schedule"]["checks"], found["schedule"]["warm_up"]
     (folder / "model.json").write_text(json.dumps(found))
     assert generate(load(folder), SOURCES)[0] == TARGETS
-
-
-def test_a_frozen_encoder_is_deeper_and_does_not_learn():
-    network = pairings.build(replace(tiny("gpt2+bert"), frozen_layers=3))
-    assert [half.config.num_hidden_layers for half in (network.encoder, network.decoder)] == [3, 1]
-    assert all(weight.requires_grad == name.startswith("decoder") for name, weight in network.named_parameters())
 
 
 def test_impossible_shapes_are_refused():

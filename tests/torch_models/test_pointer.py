@@ -1,7 +1,6 @@
 import shutil
 from dataclasses import replace
 from functools import cache
-from itertools import compress
 
 import pandas as pd
 import pytest
@@ -9,7 +8,7 @@ from eight_pairs import LONG, SOURCES, TARGETS, splits
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plainlab.pretrained import boldness, pairings, pointer
+from plainlab.pretrained import boldness, pairings, pointer, proofreading
 from plainlab.pretrained.backend import torch
 from plainlab.pretrained.finetuning import Schedule
 from plainlab.pretrained.pairings import PAIRINGS, Shape
@@ -64,10 +63,18 @@ def test_the_cursor_follows_a_copy_and_never_leaves_the_source(words, other):
 
 
 @pytest.mark.parametrize("pairing", ["bert", "gpt2"])
-def test_boldness_falls_on_hard_words_and_not_on_names_or_numbers(pairing):
+def test_boldness_falls_most_on_the_start_of_a_hard_word(pairing):
     source, target = pairings.sides(tiny(pairing))
-    (found,) = pointer.sources(["In 1990 the London physician was well-paid."], source, target)
-    assert target.tokenizer.decode(list(compress(found.tokens, found.hard))).strip() == "physician"
+    (found,) = pointer.sources(["In 1990 the Zbigniew physician left."], source, target)
+    assert target.tokenizer.decode(found.tokens[found.push.index(max(found.push))]).strip() == "physician"
+    assert sum(map(bool, found.push)) == 7 < len(found.tokens) - 2
+
+
+def test_only_the_edits_that_read_on_are_kept():
+    source = "The town, which is not large, was generally built with stone from the local hills."
+    output = "The town, which is large, was built with from the hills."
+    kept = "The town, which is not large, was built with stone from the hills."
+    assert proofreading.proofread([source, source, source], [output, source, ""]) == [kept, source, source]
 
 
 def test_the_chosen_boldness_and_the_name_are_saved(monkeypatch):

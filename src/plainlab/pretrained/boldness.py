@@ -11,7 +11,7 @@ from plainlab.pretrained.simplifier import Simplifier, generate, load
 from plainlab.storage import sha256
 from plainlab.tuning import best_value
 
-VALUES = (0.0, 1.5, 2.0, 2.5)
+VALUES = (0.0, 2.5, 3.5)
 BLEU_KEPT = 0.85
 
 

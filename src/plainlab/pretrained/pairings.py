@@ -23,14 +23,13 @@ class Shape:
     warm_start: bool = True  # False leaves the weights random, as the author's code does
     max_tokens: int = 80
     pointer: bool = False  # whether it can copy from its source, which the paper's models cannot
-    frozen_layers: int = 0  # if any, the encoder has so many, and does not learn
 
     def __post_init__(self) -> None:
         if self.pairing not in PAIRINGS:
             raise unknown("pairing", self.pairing, PAIRINGS)
         if self.width % HEAD_WIDTH:
             raise PlainlabError(f"width must be a multiple of {HEAD_WIDTH}, not {self.width}.")
-        if self.warm_start and (self.width != FULL_WIDTH or max(self.layers, self.frozen_layers) > FULL_DEPTH):
+        if self.warm_start and (self.width != FULL_WIDTH or self.layers > FULL_DEPTH):
             raise PlainlabError(
                 f"The pretrained weights are {FULL_WIDTH} wide and {FULL_DEPTH} layers deep. With "
                 f"warm_start, set width to {FULL_WIDTH} and layers to {FULL_DEPTH} or fewer."
@@ -98,8 +97,7 @@ def build(shape: Shape) -> Any:
     for half, kind, is_decoder in zip(PAIRINGS[shape.pairing], kinds, (False, True), strict=True):
         config = pretrained(transformers.AutoConfig, CHECKPOINTS[half])
         config.update({"is_decoder": is_decoder, "add_cross_attention": is_decoder})
-        layers = shape.layers if is_decoder else shape.frozen_layers or shape.layers
-        config.update({"num_hidden_layers": layers, "hidden_size": shape.width})
+        config.update({"num_hidden_layers": shape.layers, "hidden_size": shape.width})
         config.update(
             {"num_attention_heads": shape.width // HEAD_WIDTH, "intermediate_size": 4 * shape.width}
         )
@@ -111,7 +109,6 @@ def build(shape: Shape) -> Any:
         halves.append(
             pretrained(kind, CHECKPOINTS[half], config=config) if warm else kind.from_config(config)
         )
-    halves[0].requires_grad_(not shape.frozen_layers)
     return transformers.EncoderDecoderModel(encoder=halves[0], decoder=halves[1]).to(DEVICE)
 
 

@@ -18,7 +18,6 @@ from plainlab.pretrained.pairings import Side, inputs, padded
 WORDS = 3000  # the commonest tokens, which can be written without being in the source
 BEHIND, AHEAD = 3, 8  # distances from the cursor that are told apart
 MATCH = 3  # the longest match with the output so far that is told apart
-EASY = 2.5  # the rarity up to which a word is left alone
 SKIP = 3  # tokens that the cursor passes over on the evidence of one token
 
 
@@ -26,7 +25,12 @@ class Source(NamedTuple):
     read: list[int]  # the encoder's tokens
     tokens: list[int]  # the decoder's
     homes: list[int]  # for each of those, the place of the encoder's token that it ends in
-    hard: list[bool]  # and whether it starts a word that is neither a name nor very common
+    push: list[float]  # and the share of the boldness that falls on it
+
+
+def _push(word: str) -> float:
+    """About 1 for an uncommon word, and less for a common one, a name, a number or a mark."""
+    return min(rarity(word), 4.5) / 3.5 if word.islower() else 0.5
 
 
 def sources(texts: list[str], source: Side, target: Side) -> list[Source]:
@@ -37,9 +41,9 @@ def sources(texts: list[str], source: Side, target: Side) -> list[Source]:
     ):
         starts = [start for start, _ in theirs]
         homes = [bisect_right(starts, end - 1) for _, end in ours]
-        words = {w.start() for w in re.finditer(r"(?<![\w'’-])[a-z]+", text) if rarity(w[0]) > EASY}
-        hard = [start + (text[start : start + 1] == " ") in words for start, _ in ours]
-        found.append(Source(read, tokens, [0, *homes, len(read) - 1], [False, *hard, False]))
+        words = {word.start(): _push(word[0]) for word in re.finditer(r"\w+|\S", text)}
+        push = [words.get(start + (text[start : start + 1] == " "), 0.0) for start, _ in ours]
+        found.append(Source(read, tokens, [0, *homes, len(read) - 1], [0.0, *push, 0.0]))
     return found
 
 
@@ -153,7 +157,7 @@ class Pointing(torch.nn.Module):
     def greedy(self, batch: Sequence[Source], limit: int, boldness: float) -> list[list[int]]:
         """The tokens after the start.
 
-        `boldness` comes off the log-probability of copying a hard word. A bold model never goes back in its
+        `boldness` comes off the log-probability of copying the next word. A bold model never goes back in its
         source, which would be a way round that word, and a loop.
         """
         attended, memory, tokens, meanings = self.eval()._read(batch)
@@ -171,8 +175,8 @@ class Pointing(torch.nn.Module):
             for row in sorted(going):
                 source, own, place = batch[row], written[row], cursor[row]
                 is_copying = own[-2:] == source.tokens[max(place - 2, 0) : place]
-                if is_copying and source.hard[place] and place < len(source.tokens) - 2:
-                    chances[row, source.tokens[place]] *= math.exp(-boldness)
+                if is_copying and place < len(source.tokens) - 2:
+                    chances[row, source.tokens[place]] *= math.exp(-boldness * source.push[place])
                 own.append(int(chances[row].argmax()))
                 cursor[row] = max(advance(source.tokens, place, *own[-2:]), place if boldness else 0)
                 if own[-1] == source.tokens[-1]:

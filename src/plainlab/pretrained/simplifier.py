@@ -13,7 +13,7 @@ from plainlab.cache import cached, cached_batches
 from plainlab.data.splits import Splits, flatten
 from plainlab.errors import PlainlabError
 from plainlab.metrics.sari import sari
-from plainlab.pretrained import pairings, pointer
+from plainlab.pretrained import pairings, pointer, proofreading
 from plainlab.pretrained.backend import DEVICE, identity, pretrained, torch, transformers
 from plainlab.pretrained.finetuning import Schedule, best_epoch, fit
 from plainlab.pretrained.pairings import Shape, Side
@@ -37,7 +37,7 @@ class Simplifier:
     history: pd.DataFrame
     folder: Path
     name: str
-    boldness: float = 0.0  # how far a model with a pointer is pushed from copying
+    boldness: float = 0.0  # how far a model with a pointer is pushed from copying, and then proofread
 
 
 def _rewrite(texts: Sequence[str], source: Side, limit: int, decode: Decoder) -> tuple[list[str], list[bool]]:
@@ -57,7 +57,9 @@ def _greedy(
         return pairings.greedy(network, source, target, texts, limit)
     batch = pointer.sources(texts, source, target)
     rows = network.greedy(batch, 2 * limit, boldness)  # the decoder may cut a text into more tokens
-    return [(target.decode(row, text), target.end not in row) for row, text in zip(rows, texts, strict=True)]
+    outputs = list(map(target.decode, rows, texts))
+    outputs = proofreading.proofread(texts, outputs) if boldness else outputs
+    return [(output, target.end not in row) for output, row in zip(outputs, rows, strict=True)]
 
 
 def train_model(shape: Shape, data: Splits, schedule: Schedule) -> Simplifier:

@@ -71,7 +71,8 @@ def curves(history: pd.DataFrame, columns: Mapping[str, str], title: str, ylabel
                     styles[label] = Line2D([], [], color="grey", linestyle=LINES[style])
         if len(systems) == 1:
             ax.set_title(f"{systems[0][0]!s} on {ax.get_title()}")
-        ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        if (rows["epoch"] % 1 == 0).all():
+            ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     _legend(fig, entries | styles)
     for ax in axes[1:]:
         ax.sharey(axes[0])
