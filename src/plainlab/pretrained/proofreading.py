@@ -45,7 +45,7 @@ def _surprise(pairs: Sequence[tuple[str, str]]) -> dict[tuple[str, str], float]:
 
 
 def _edits(old: list[str], new: list[str]) -> Iterator[Edit]:
-    matcher = SequenceMatcher(None, *([piece.strip() for piece in own] for own in (old, new)), autojunk=False)
+    matcher = SequenceMatcher(None, list(map(str.strip, old)), list(map(str.strip, new)), autojunk=False)
     for kind, start, stop, first, last in matcher.get_opcodes():
         if kind != "equal":
             yield start, stop, new[first:last]
@@ -58,33 +58,26 @@ def _readings(old: list[str], edit: Edit) -> tuple[tuple[str, str], tuple[str, s
     return (before + "".join(old[start:stop][-BEFORE:]), after), (before, "".join(new) + after)
 
 
+def _is_allowed(old: list[str], edit: Edit) -> bool:
+    start, stop, new = edit
+    source, edited = "".join(old).strip(), "".join(old[:start] + new + old[stop:]).strip()
+    is_lower_start = start == 0 and edited[:1].islower()
+    return not (is_lower_start or guards.faults(source, edited) or guards.defects(source, edited))
+
+
 def proofread(sources: Sequence[str], outputs: Sequence[str]) -> list[str]:
     """Each source with those of its output's edits that break no rule and leave the next words likely."""
     jobs = []
     for source, output in zip(sources, outputs, strict=True):
         old = PIECE.findall(source)
-        tried = (
-            (edit, "".join(old[: edit[0]] + edit[2] + old[edit[1] :]).strip())
-            for edit in _edits(old, PIECE.findall(output))
-        )
-        jobs.append(
-            (
-                old,
-                [
-                    edit
-                    for edit, text in tried
-                    if not (guards.faults(source, text) or guards.defects(source, text))
-                ],
-            )
-        )
+        jobs.append((old, [edit for edit in _edits(old, PIECE.findall(output)) if _is_allowed(old, edit)]))
     surprise = _surprise([pair for old, edits in jobs for edit in edits for pair in _readings(old, edit)])
     written = []
     for old, edits in jobs:
         pieces = list(old)
         for edit in reversed(edits):
             (start, stop, new), (kept, changed) = edit, _readings(old, edit)
-            is_lower_start = start == 0 and "".join(new + old[stop:]).lstrip()[:1].islower()
-            if surprise[changed] - surprise[kept] <= LOSS + NEW_WORD * len(new) and not is_lower_start:
+            if surprise[changed] - surprise[kept] <= LOSS + NEW_WORD * len(new):
                 pieces[start:stop] = new
         written.append("".join(pieces).strip())
     return written
