@@ -23,7 +23,8 @@ def tiny(pairing):
 
 @cache
 def trained(pairing):
-    return train_model(tiny(pairing), splits(800), Schedule(epochs=1, batch_size=8, learning_rate=2e-4))
+    steps = 1600 if pairing.startswith("gpt2") else 800  # a GPT-2 encoder is slower to be attended to
+    return train_model(tiny(pairing), splits(steps), Schedule(epochs=1, batch_size=8, learning_rate=2e-4))
 
 
 @pytest.mark.parametrize("pairing", PAIRINGS)
