@@ -23,14 +23,13 @@ def tiny(pairing):
 
 @cache
 def trained(pairing):
-    steps = 1600 if pairing.startswith("gpt2") else 800  # a GPT-2 encoder is slower to be attended to
-    return train_model(tiny(pairing), splits(steps), Schedule(epochs=1, batch_size=8, learning_rate=2e-4))
+    return train_model(tiny(pairing), splits(600), Schedule(epochs=1, batch_size=8, learning_rate=1.5e-4))
 
 
 @pytest.mark.parametrize("pairing", PAIRINGS)
 def test_learns_eight_pairs_and_stops_also_after_reloading(pairing, tmp_path):
     model = trained(pairing)
-    assert model.history["valid_loss"].iloc[-1] < 0.2
+    assert model.history["valid_loss"].iloc[-1] < 0.05  # one confused pair would cost about that
     copy = load(shutil.copytree(model.folder, tmp_path / "elsewhere"))
     assert generate(copy, SOURCES) == (TARGETS, [False] * 8)
     assert {path.suffix for path in copy.folder.rglob("*.*")} <= {".json", ".safetensors", ".txt"}

@@ -101,6 +101,8 @@ def build(shape: Shape) -> Any:
         config.update(
             {"num_attention_heads": shape.width // HEAD_WIDTH, "intermediate_size": 4 * shape.width}
         )
+        # At the full width's scale, a narrow model's cross-attention starts too weak to be sure of learning.
+        config.initializer_range *= (FULL_WIDTH / shape.width) ** 0.5
         if shape.pointer:  # it sees each pair about once, so dropout would only slow it
             config.update(
                 {name: 0.0 for name in config.to_dict() if name.endswith(("dropout_prob", "pdrop"))}
