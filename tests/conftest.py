@@ -24,6 +24,7 @@ def private_home(tmp_path_factory):
         patch.setenv("PLAINLAB_HOME", str(tmp_path_factory.mktemp("home")))
         patch.delenv("PLAINLAB_SEARCH_USER", raising=False)
         patch.delenv("PLAINLAB_SEARCH_PASSWORD", raising=False)
+        patch.delenv("PLAINLAB_API_KEY", raising=False)
         yield
 
 

@@ -6,6 +6,7 @@ from functools import partial
 
 import regex
 
+from plainlab.data.splits import word_runs
 from plainlab.metrics.fidelity import invented_numbers
 from plainlab.metrics.formulas import rarity
 from plainlab.text import sentences
@@ -87,7 +88,7 @@ def defects(source: str, output: str) -> list[str]:
         "a new name": any(name.lower() not in known and rarity(name.lower()) > 3 for name in names),
         "a new rare word": any(rarity(w) > RAREST_NEW_WORD for w in set(map(str.lower, after)) - known),
         "an idle sentence": worse(_idle),
-        "repetition": worse(partial(_repeats, size=5)) or worse(lambda text: len(DOUBLED.findall(text))),
+        "repetition": worse(partial(repeats, size=5)) or worse(lambda text: len(DOUBLED.findall(text))),
     }
     return [name for name, found in checks.items() if found]
 
@@ -108,8 +109,7 @@ def _idle(text: str) -> int:
     return count
 
 
-def _repeats(text: str, size: int) -> int:
+def repeats(text: str, size: int) -> int:
     """How many runs of so many words stand earlier in the text too."""
-    words = re.findall(r"\w+", text.lower())
-    runs = list(zip(*(words[start:] for start in range(size)), strict=False))
+    runs = word_runs(text, size)
     return len(runs) - len(set(runs))

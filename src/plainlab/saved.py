@@ -13,8 +13,10 @@ from plainlab.storage import link_or_copy
 FORMAT = 3  # the latest that can be read
 TAGGER, TRANSLATOR, PAIRING = "keras-tagger", "keras-encoder-decoder", "transformers-encoder-decoder"
 SPOTTER, SIMPLIFIER = "transformers-term-tagger", "keras-simplifier"
-CONTROLLED = "transformers-controlled-simplifier"
+CONTROLLED, ADAPTER = "transformers-controlled-simplifier", "peft-adapter"
+RATER = "plain-rater"
 NOTEBOOKS = {SPOTTER: "02", TAGGER: "03", SIMPLIFIER: "03", PAIRING: "04", TRANSLATOR: "06", CONTROLLED: "08"}
+NOTEBOOKS |= {ADAPTER: "05", RATER: "07"}
 
 
 def describe(folder: Path, kind: str, history: list[dict[str, float]], **details: Any) -> None:

@@ -11,6 +11,7 @@ from plainlab.data.inputs import (
     read_glossary,
     read_outputs,
     read_pairs,
+    read_picks,
     read_qrels,
     read_queries,
     read_references,
@@ -270,3 +271,19 @@ def test_published_files():
     assert len(read_pairs(catalog.file("cochrane-auto", "*docs_test.csv"))) == 117
     assert len(read_queries(catalog.file("cacm", "topics.cacm.txt"))) == 64
     assert read_qrels(catalog.file("cacm", "qrels.cacm.txt"))["query_id"].nunique() == 52
+
+
+def test_picks_name_a_known_text_and_prompt_and_may_be_left_blank(tmp_path):
+    def read(rows):
+        (tmp_path / "picks.csv").write_text(f"id,source,pick\n{rows}\n")
+        return read_picks(tmp_path / "picks.csv", ["1", "2"], ["general", "general+definitions"])
+
+    picks = read("1,A.,General + definitions\n2,B.,\n1,A.,general")
+    assert picks.to_numpy().tolist() == [["1", "general+definitions"], ["1", "general"]]
+    for rows, message in (
+        ("3,C.,general", "no text has the id '3'"),
+        ("1,A.,P1", "no prompt"),
+        ("1,A.,", "picks"),
+    ):
+        with pytest.raises(PlainlabError, match=message):
+            read(rows)

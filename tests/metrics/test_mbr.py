@@ -27,6 +27,8 @@ def test_utilities_equal_scoring_every_pair_afresh(utility, candidates):
         for place, one in enumerate(candidates)
     ]
     assert expected_utilities(SOURCE, candidates, utility) == pytest.approx(expected)
+    best = max(PLAIN[utility](candidates[0], other) for other in candidates[1:])
+    assert expected_utilities(SOURCE, candidates, utility, over="max")[0] == pytest.approx(best)
 
 
 @each_utility

@@ -9,7 +9,7 @@ PAPERS_ONLY = ["-p", "better", "false", "-p", "ladder", "false"]
 CASES = {
     "03": (PAPERS_ONLY, "keras-model-*.partial/.epoch.npz"),
     "04": (["-p", "pairings", "gpt2+bert", "-p", "compare", "false"], "pairing-*.partial/.epoch.pt"),
-    "05": ([], "replies-*[!l]/0.json"),
+    "05": (["-p", "adapt", "false"], "replies-*[!l]/0.json"),
     "06": (
         ["-p", "architectures", "transformer", "-p", "direction", "forward", *PAPERS_ONLY],
         "keras-model-*.partial/.epoch.npz",
@@ -42,7 +42,7 @@ def test_a_killed_run_resumes_and_ends_with_the_same_scores(number, sample_run, 
     lines = [set((folder / "scores.csv").read_text().splitlines()) for folder in (resumed, unbroken)]
     if number == "04":  # `plainlab` is the best of the pairings that were trained
         lines[0] = {line for line in lines[0] if ",plainlab," not in line}
-    assert lines[0] <= lines[1] if options else lines[0] == lines[1]
+    assert lines[0] <= lines[1]
     if number == "05":
         assert kept.stat().st_mtime_ns == written
     else:

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from search_stand_in import Reply, found, hit, queries, serving
+from server_stand_in import Reply, found, hit, queries, serving
 
 from plainlab.errors import PlainlabError
 from plainlab.retrieval import server

@@ -7,9 +7,10 @@ import traceback
 from types import SimpleNamespace
 
 import pytest
-from search_stand_in import HANG_UP, SILENCE, Reply, found, hit, queries, serving
+from server_stand_in import HANG_UP, SILENCE, Reply, found, hit, queries, serving
 from urllib3.util import retry
 
+from plainlab import web
 from plainlab.errors import PlainlabError
 from plainlab.retrieval import connection
 from plainlab.retrieval.connection import PASSWORD, USER
@@ -114,11 +115,11 @@ def test_a_wrong_login_is_tried_once_and_not_repeated(login, status):
 
 def test_only_this_machine_counts_as_loopback():
     hosts = ["localhost", "127.0.0.1", "::1", "localhost.invalid", "127.0.0.1.invalid", "192.0.2.1"]
-    assert [connection._is_loopback(host) for host in hosts] == [True] * 3 + [False] * 3
+    assert [web._is_loopback(host) for host in hosts] == [True] * 3 + [False] * 3
 
 
 def test_a_login_reaches_another_machine_only_over_tls(login, certificate, monkeypatch):
-    monkeypatch.setattr(connection, "_is_loopback", lambda host: False)
+    monkeypatch.setattr(web, "_is_loopback", lambda host: False)
     monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(certificate))
     monkeypatch.setenv("no_proxy", "*")
     with serving(GOOD) as clear, serving(GOOD, certificate=certificate) as encrypted:
@@ -180,7 +181,7 @@ def test_lasting_faults_end_in_an_error(login, reply, tries, message):
 
 
 def test_a_silent_server_is_given_up(monkeypatch):
-    monkeypatch.setattr(connection, "TIMEOUT", (10, 0.02))
+    monkeypatch.setattr(connection.Connection, "timeout", (10, 0.02))
     with serving(SILENCE) as lab:
         fails(lab.url, "no whole answer in 0.02 seconds")
 

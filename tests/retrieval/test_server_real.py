@@ -5,7 +5,7 @@ import pytest
 import requests
 from hypothesis import given
 from hypothesis import strategies as st
-from search_stand_in import queries
+from server_stand_in import queries
 
 from plainlab.data import sample
 from plainlab.errors import PlainlabError

@@ -40,7 +40,7 @@ def test_eight_bits_give_the_plain_models_probabilities():
     with torch.no_grad():
         given = tokenizer(*map(list, zip(*pairs, strict=True)), padding=True, return_tensors="pt")
         plain = network(**given).logits.softmax(-1)[:, network.config.label2id["entailment"]]
-    assert list(entailment.chances(pairs)[:, 0]) == pytest.approx(plain.tolist(), abs=0.05)
+    assert list(entailment.chances(pairs)) == pytest.approx(plain.tolist(), abs=0.05)
     assert list(entailment.unentailed(pairs[:4], entailment.FILTER)) == [False, True, True, True]
 
 

@@ -10,6 +10,7 @@ SIMPLIFIED = ("simplified_snt", "simplified_abs", "simplified", "simplification"
 GOLD = ("reference", "references", "ref", "refs", "target", "simple", "simplifications")
 REFERENCE = (*GOLD, *SIMPLIFIED)
 OUTPUT = ("output", "outputs", "prediction", "hypothesis", *SIMPLIFIED)
+PICK = ("pick", "prompt", "choice")
 
 DOCUMENT_ID = ("id", "doc_id", "docno", "abs_id")
 TITLE = ("title",)

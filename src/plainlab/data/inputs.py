@@ -93,6 +93,26 @@ def read_references(paths: Path | Sequence[Path], texts: pd.DataFrame) -> list[l
     return references
 
 
+def read_picks(path: Path, ids: Sequence[str], prompts: Sequence[str]) -> pd.DataFrame:
+    """The prompt whose candidate a person prefers: id and prompt. Several people may judge one text."""
+    table = read_table(path, columns.PICK, columns.TEXT_ID)
+    picked, given = table.column(columns.PICK), _text_ids(table)
+    if given is None:
+        raise table.missing(("id",))
+    known, names = set(ids), {match_key(name): name for name in prompts}
+    rows = []
+    for row, (id_, pick) in enumerate(zip(given, picked, strict=True)):
+        if id_ not in known:
+            raise table.fault(row, f"no text has the id {id_!r}. Use the ids in the run's candidates.csv.")
+        if pick and match_key(pick) not in names:
+            raise table.fault(row, f"{pick[:60]!r} is no prompt. Write one of {', '.join(prompts)}.")
+        if pick:
+            rows.append((id_, names[match_key(pick)]))
+    if not rows:
+        raise empty(table.path, "picks")
+    return pd.DataFrame(rows, columns=["id", "prompt"])
+
+
 def read_corpus(path: Path) -> pd.DataFrame:
     """Documents to search: id, title and abstract."""
     table = read_table(path, columns.ABSTRACT, columns.DOCUMENT_ID, columns.TITLE)

@@ -66,15 +66,16 @@ def without_leaks(pairs: pd.DataFrame, *held_out: pd.DataFrame) -> pd.DataFrame:
     return pairs.loc[[taken.isdisjoint(keys) for keys in _keys(pairs)]].reset_index(drop=True)
 
 
+def word_runs(text: str, size: int) -> list[tuple[str, ...]]:
+    """Every run of so many words, in lower case and without punctuation."""
+    words = "".join(char if char.isalnum() else " " for char in text.lower()).split()
+    return list(zip(*(words[start:] for start in range(size)), strict=False))
+
+
 def has_near_copy(pairs: pd.DataFrame, others: pd.DataFrame, words: int = 8) -> list[bool]:
     """For each pair, whether it shares a run of so many words with one of the others, on either side."""
-
-    def runs(text: str) -> set[tuple[str, ...]]:
-        tokens = "".join(char if char.isalnum() else " " for char in text.lower()).split()
-        return set(zip(*(tokens[start:] for start in range(words)), strict=False))
-
-    taken = set().union(*(runs(text) for texts in _texts(others) for text in texts))
-    return [not all(taken.isdisjoint(runs(text)) for text in texts) for texts in _texts(pairs)]
+    taken = {run for texts in _texts(others) for text in texts for run in word_runs(text, words)}
+    return [not all(taken.isdisjoint(word_runs(text, words)) for text in texts) for texts in _texts(pairs)]
 
 
 def without_overlap(pairs: pd.DataFrame, held_out: pd.DataFrame, words: int = 8) -> pd.DataFrame:

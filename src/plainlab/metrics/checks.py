@@ -5,6 +5,10 @@ from collections.abc import Iterable, Mapping
 from plainlab.errors import PlainlabError
 
 
+def has_word(text: str) -> bool:
+    return any(map(str.isalnum, text))
+
+
 def checked_texts(name: str, texts: Iterable[str], examples: int | None = None) -> list[str]:
     """The texts as a list, if there is a string for each example."""
     if isinstance(texts, str | Mapping) or not isinstance(texts, Iterable):

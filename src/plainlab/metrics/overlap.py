@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
-from sacrebleu.metrics import BLEU, CHRF
+from sacrebleu.metrics import CHRF
 
 from plainlab.metrics.checks import checked_references, checked_texts
 from plainlab.metrics.ngrams import Examples, Ngrams, Tokens, characters, in_chunks, ngrams, ratio, tokens_13a
@@ -24,13 +24,13 @@ def chrf_statistics(systems: Sequence[Sequence[str]], references: Sequence[Seque
 
 def bleu_formula(statistics: np.ndarray, orders: int = BLEU_ORDERS, sentence: bool = False) -> np.ndarray:
     """BLEU of the statistics on the last axis. A single `sentence` ignores the orders it is too short for."""
-    scores = [
-        BLEU.compute_bleu(
-            row[1::2][:orders], row[2::2][:orders], row[2], row[0], "exp", None, sentence, orders
-        )
-        for row in statistics.reshape(-1, statistics.shape[-1]).astype(np.int64).tolist()
-    ]
-    return np.reshape([score.score for score in scores], statistics.shape[:-1])
+    wanted, length = statistics[..., 0], statistics[..., 2]
+    matches, totals = statistics[..., 1::2][..., :orders], statistics[..., 2::2][..., :orders]
+    smoothed = np.where(matches > 0, matches, 0.5 ** (matches == 0).cumsum(-1))  # sacrebleu's "exp"
+    counted = (totals > 0).sum(-1)
+    mean = np.exp(ratio(np.log(ratio(smoothed, totals, 1)).sum(-1), counted))
+    brevity = np.exp(np.minimum(0, 1 - ratio(wanted, length)))
+    return 100 * brevity * mean * (matches.any(-1) & (sentence | (counted == orders)))
 
 
 def chrf_formula(statistics: np.ndarray) -> np.ndarray:
@@ -45,15 +45,27 @@ def chrf_formula(statistics: np.ndarray) -> np.ndarray:
 
 def pairwise_bleu(texts: Sequence[str]) -> np.ndarray:
     """Sentence BLEU of text i with text j as its one reference, at [i, j]."""
-    orders = [_pairs(grams, grams.counts, grams.counts) for grams in ngrams([texts], _words, BLEU_ORDERS)]
+    orders = [_all_pairs(grams.counts) for grams in ngrams([texts], _words, BLEU_ORDERS)]
     statistics = np.concatenate([orders[0][..., [1]], *(order[..., [2, 0]] for order in orders)], axis=-1)
-    return bleu_formula(statistics[:, :, 0], sentence=True)
+    return bleu_formula(statistics, sentence=True)
 
 
 def pairwise_chrf(texts: Sequence[str]) -> np.ndarray:
     """chrF of text i with text j as its one reference, at [i, j]."""
-    orders = [_pairs(each, each.counts, each.counts) for each in ngrams([texts], characters, CHRF.CHAR_ORDER)]
-    return chrf_formula(np.concatenate(orders, axis=-1)[:, :, 0])
+    orders = [_all_pairs(grams.counts) for grams in ngrams([texts], characters, CHRF.CHAR_ORDER)]
+    return chrf_formula(np.concatenate(orders, axis=-1))
+
+
+def _all_pairs(counts: np.ndarray) -> np.ndarray:
+    """`_pairs` for one example's texts among themselves, as one matrix product.
+
+    The lesser of two counts is the number of thresholds that both pass.
+    """
+    most = counts.max(axis=0, initial=0)
+    thresholds = np.arange(most.sum()) - np.repeat(most.cumsum() - most, most)
+    passed = (np.repeat(counts, most, axis=1) > thresholds).astype(np.float32)
+    totals = counts.sum(axis=1)
+    return np.stack(np.broadcast_arrays(totals[:, None], totals, passed @ passed.T), axis=-1)
 
 
 def _collect(

@@ -29,9 +29,12 @@ __all__ = ["DEVICE", "identity", "pretrained", "torch", "transformers"]
 
 
 def pretrained(kind: Any, name: str | Path, **options: Any) -> Any:
-    """`kind.from_pretrained`, by hub name or folder, from safetensors and without the model's own code."""
+    """`kind.from_pretrained`, by hub name or folder, without the model's own code.
+
+    Weights must be safetensors. With `use_safetensors=None`, PyTorch may also read a .bin, for tensors only.
+    """
     if "Model" in kind.__name__:
-        options["use_safetensors"] = True
+        options.setdefault("use_safetensors", True)
     try:
         return kind.from_pretrained(name, trust_remote_code=False, **options)
     except (OSError, ValueError, SafetensorError) as error:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from plainlab import deletion, guards, mbr, saved
@@ -100,8 +99,7 @@ class Simplifier:
 
 def ranking(source: str, candidates: Sequence[str]) -> list[str]:
     """The candidates, from the one that agrees best with the others."""
-    utilities = mbr.expected_utilities(source, candidates).round(9)
-    return [candidates[index] for index in np.argsort(-utilities, kind="stable")]
+    return [candidates[index] for index in mbr.rank(source, candidates)]
 
 
 def load(folder: Path | str) -> Simplifier:

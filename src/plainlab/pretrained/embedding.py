@@ -57,8 +57,8 @@ def _pooling(name: str) -> str:
     return mode
 
 
-def _in_floats(name: str) -> Callable[[Rows], np.ndarray]:
-    network = pretrained(transformers.AutoModel, name, dtype=torch.float32).to(DEVICE).eval()
+def _in_floats(name: str, **shape: int) -> Callable[[Rows], np.ndarray]:
+    network = pretrained(transformers.AutoModel, name, dtype=torch.float32, **shape).to(DEVICE).eval()
 
     @torch.inference_mode()
     def states(rows: Rows) -> np.ndarray:
@@ -68,11 +68,13 @@ def _in_floats(name: str) -> Callable[[Rows], np.ndarray]:
     return states
 
 
-def _in_integers(name: str, threads: int) -> Callable[[Rows], np.ndarray]:
+def _in_integers(name: str, threads: int, **shape: int) -> Callable[[Rows], np.ndarray]:
     def convert(folder: Path) -> None:
-        int8.write(pretrained(transformers.AutoModel, name, dtype=torch.float32), name, folder / "int8")
+        int8.write(
+            pretrained(transformers.AutoModel, name, dtype=torch.float32, **shape), name, folder / "int8"
+        )
 
-    folder = cached("int8-encoder", [identity(name), ctranslate2.__version__], convert)
+    folder = cached("int8-encoder", [identity(name), shape, ctranslate2.__version__], convert)
     # A batch for each core is faster than all the cores on one batch.
     engine = ctranslate2.Encoder(str(folder / "int8"), inter_threads=threads, intra_threads=1)
     return lambda rows: np.asarray(engine.forward_batch(rows).last_hidden_state)
@@ -87,14 +89,19 @@ def load(name: str, quantise: bool = True) -> Encoder:
     return reader(name, tokenizer, _pooling(name), min(most, config.max_position_embeddings), quantise)
 
 
-def reader(name: str, tokenizer: Any, pooling: str, max_tokens: int, quantise: bool = True) -> Encoder:
-    """Any encoder, whether or not sentence-transformers saved it."""
+def reader(
+    name: str, tokenizer: Any, pooling: str, max_tokens: int, quantise: bool = True, depth: int | None = None
+) -> Encoder:
+    """Any encoder, whether or not sentence-transformers saved it, or its first `depth` layers."""
     config = pretrained(transformers.AutoConfig, name)
     shape = pooling, max_tokens, config.hidden_size
+    layers = {"num_hidden_layers": depth} if depth else {}
     if quantise and DEVICE == "cpu" and config.model_type in ("bert", "roberta"):
         threads = torch.get_num_threads()
-        return Encoder(tokenizer, _in_integers(name, threads), *shape, 400, threads, "int8")
-    return Encoder(tokenizer, _in_floats(name), *shape, 1024 if DEVICE == "cpu" else 32_768, 1, "float32")
+        return Encoder(tokenizer, _in_integers(name, threads, **layers), *shape, 400, threads, "int8")
+    return Encoder(
+        tokenizer, _in_floats(name, **layers), *shape, 1024 if DEVICE == "cpu" else 32_768, 1, "float32"
+    )
 
 
 def _batches(encoder: Encoder, rows: Rows) -> Iterator[list[int]]:
@@ -109,25 +116,35 @@ def _batches(encoder: Encoder, rows: Rows) -> Iterator[list[int]]:
             left = left[size:]
 
 
-def encode(encoder: Encoder, texts: list[str]) -> np.ndarray:
-    """A unit vector for each text, of which the model reads the first `max_tokens` tokens."""
+def tokens(encoder: Encoder, texts: list[str]) -> Rows:
+    """Each text's first `max_tokens` tokens."""
     options = {"truncation": True, "max_length": encoder.max_tokens, "split_special_tokens": True}
-    rows = encoder.tokenizer(texts, return_attention_mask=False, **options).input_ids
-    vectors = summed_states(encoder, rows)
+    return encoder.tokenizer(texts, return_attention_mask=False, **options).input_ids
+
+
+def encode(encoder: Encoder, texts: list[str]) -> np.ndarray:
+    """A unit vector for each text."""
+    vectors = summed_states(encoder, tokens(encoder, texts))
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+def each_row(encoder: Encoder, rows: Rows, keep: Callable[[np.ndarray], np.ndarray]) -> list[np.ndarray]:
+    """For each row, what `keep` makes of its states by [token, width]."""
+    found = {}
+
+    def fill(batch: list[int]) -> None:
+        for index, states in zip(batch, encoder.states([rows[index] for index in batch]), strict=True):
+            found[index] = keep(states[: len(rows[index])])
+
+    with ThreadPoolExecutor(encoder.threads) as pool:
+        list(pool.map(fill, _batches(encoder, rows)))
+    return [found[index] for index in range(len(rows))]
 
 
 def summed_states(encoder: Encoder, rows: Rows) -> np.ndarray:
     """For each row, the sum of its tokens' states, or under CLS pooling the first one's."""
-    vectors = np.empty((len(rows), encoder.width), np.float32)
-
-    def fill(batch: list[int]) -> None:
-        for index, states in zip(batch, encoder.states([rows[index] for index in batch]), strict=True):
-            vectors[index] = states[: len(rows[index]) if encoder.pooling == "mean" else 1].sum(0)
-
-    with ThreadPoolExecutor(encoder.threads) as pool:
-        list(pool.map(fill, _batches(encoder, rows)))
-    return vectors
+    sums = each_row(encoder, rows, lambda states: states[: None if encoder.pooling == "mean" else 1].sum(0))
+    return np.array(sums, np.float32).reshape(len(rows), encoder.width)
 
 
 def _save(encoder: Encoder, texts: list[str], folder: Path) -> None:

@@ -20,15 +20,11 @@ Pairs = Sequence[tuple[str, str]]
 
 
 @cache
-def _classifier(name: str) -> Callable[[Pairs], list[list[float]]]:
-    """From pairs to their probabilities of entailment and of contradiction."""
+def _classifier(name: str) -> Callable[[Pairs], list[float]]:
     network = pretrained(transformers.AutoModelForSequenceClassification, name, dtype=torch.float32).eval()
     labels = {str(label).lower(): number for number, label in network.config.id2label.items()}
-    if not {"entailment", "contradiction"} <= set(labels):
-        raise PlainlabError(
-            f"{name} has no labels entailment and contradiction. Name a model such as {JUDGE}."
-        )
-    columns = [labels["entailment"], labels["contradiction"]]
+    if "entailment" not in labels:
+        raise PlainlabError(f"{name} has no label entailment. Name a model such as {JUDGE}.")
     tokenizer = pretrained(transformers.AutoTokenizer, name)
     options = {"truncation": True, "max_length": MAX_TOKENS, "split_special_tokens": True}
 
@@ -46,11 +42,11 @@ def _classifier(name: str) -> Callable[[Pairs], list[list[float]]]:
             given = (tokenizer(*both, padding=True, return_tensors="pt", **options) for both in texts)
             return torch.cat([network(**batch.to(DEVICE)).logits for batch in given])
 
-    return torch.inference_mode()(lambda pairs: logits(pairs).softmax(-1)[:, columns].tolist())
+    return torch.inference_mode()(lambda pairs: logits(pairs).softmax(-1)[:, labels["entailment"]].tolist())
 
 
 def chances(pairs: Pairs, model: str = FILTER, remember: bool = False) -> np.ndarray:
-    """[pair, (entailment, contradiction)] for each (source, output). A copy is entailed, unasked.
+    """The probability of entailment for each (source, output). A copy is entailed, unasked.
 
     With `remember`, the answers are cached, and an interrupted call resumes.
     """
@@ -58,7 +54,7 @@ def chances(pairs: Pairs, model: str = FILTER, remember: bool = False) -> np.nda
         {pair for pair in pairs if pair[0] != pair[1]}, key=lambda pair: (len("".join(pair)), pair)
     )
 
-    def answer(batch: Pairs) -> list[list[float]]:
+    def answer(batch: Pairs) -> list[float]:
         return _classifier(model)(batch) if batch else []
 
     if remember:
@@ -66,12 +62,12 @@ def chances(pairs: Pairs, model: str = FILTER, remember: bool = False) -> np.nda
     else:
         answers = answer(asked)
     known = dict(zip(asked, answers, strict=True))
-    return np.array([known.get(pair, [1.0, 0.0]) for pair in pairs]).reshape(-1, 2)
+    return np.array([known.get(pair, 1.0) for pair in pairs])
 
 
 def unentailed(pairs: Pairs, judge: str = JUDGE) -> np.ndarray:
     """For each (source, output), whether the judge finds entailment less likely than not."""
-    return chances(pairs, judge, remember=True)[:, 0] < 0.5
+    return chances(pairs, judge, remember=True) < 0.5
 
 
 _identity = cache(identity)

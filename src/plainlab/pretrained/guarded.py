@@ -29,7 +29,7 @@ def are_sound(pairs: entailment.Pairs, least: float = LEAST_ENTAILMENT, remember
     sound = np.array([not objections(*pair) for pair in pairs], bool)
     if least:
         passed = list(compress(pairs, sound))
-        sound[sound] = entailment.chances(passed, remember=remember)[:, 0] >= least
+        sound[sound] = entailment.chances(passed, remember=remember) >= least
     return sound
 
 

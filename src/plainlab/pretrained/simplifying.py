@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
-from plainlab import prose
+from plainlab import prompting, prose
 from plainlab.controls import Controls
 from plainlab.data.alignment import whole_sentences
 from plainlab.errors import PlainlabError
 from plainlab.metrics.readability import grades
-from plainlab.pretrained import chat, controlled, guarded, prompting
+from plainlab.pretrained import chat, controlled, guarded
 from plainlab.text import plain_spaces
 
 INSTRUCTED = "HuggingFaceTB/SmolLM2-360M-Instruct"
@@ -28,12 +28,11 @@ _chat = cache(chat.load)
 
 def _instructed(name: str, instruction: str, sentences: list[str]) -> list[str]:
     model = _chat(name)
-    short = [text for text in sentences if model.count(text) <= prompting.SOURCE_TOKENS]
-    replies = dict(
-        zip(short, prompting.rewritings(model, instruction, short, {}, "Simplifying"), strict=True)
-    )
+    short = [text for text in sentences if prompting.fits(model, text)]
+    outputs, cut = prompting.write(model, prompting.Prompt(instruction), short)
+    replies = dict(zip(short, zip(outputs, cut, strict=True), strict=True))
     drafts = (replies.get(text, ("", True)) for text in sentences)
-    return guarded.first_sound(sentences, [[] if cut else [plain_spaces(text)] for text, cut in drafts])
+    return guarded.first_sound(sentences, [[] if cut else [text] for text, cut in drafts])
 
 
 def attempts(model: str | None, strong: bool) -> list[Attempt]:

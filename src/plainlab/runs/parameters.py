@@ -91,7 +91,7 @@ def _refuse_login(name: str, text: str) -> None:
         raise PlainlabError(
             f"The parameter {name} holds a URL with a login or a key, which would be saved with the run. "
             "Give the bare address, and put the login in environment variables: for a search server, "
-            "PLAINLAB_SEARCH_USER and PLAINLAB_SEARCH_PASSWORD."
+            "PLAINLAB_SEARCH_USER and PLAINLAB_SEARCH_PASSWORD; for a model's server, PLAINLAB_API_KEY."
         )
 
 

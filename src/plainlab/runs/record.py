@@ -1,7 +1,7 @@
 """Scoring a set of systems and putting their scores, outputs and run files in the run."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -14,7 +14,15 @@ from plainlab.report.tables import say
 from plainlab.rules import rule_outputs
 from plainlab.runs.run import Run
 
+if TYPE_CHECKING:
+    from plainlab.pretrained.comparing import Metric
+
 Written = Mapping[str, Sequence[str]]  # each system's outputs
+
+
+def referenced(texts: pd.DataFrame) -> pd.DataFrame:
+    """The texts that have a source and a reference."""
+    return texts[texts["references"].map(bool) & texts["source"].map(bool)]
 
 
 def with_references(
@@ -50,6 +58,18 @@ def simplifications(run: Run, data: Splits, outputs: Written, level: str, submit
 def _say_unscored(data: Splits) -> None:
     missing = sum(not references for references in data.test["references"])
     say(f"{missing} of {len(data.test)} texts have no reference, so the scores that need one leave them out.")
+
+
+def learned_scores(run: Run, data: Splits, outputs: Written, metric: "Metric") -> None:
+    """Each system's mean score by a learned metric, beside `copy`'s, on the texts that have a reference."""
+    sources, written, references = with_references(data.test, outputs)
+    if not sources:
+        return
+    systems = with_baseline(sources, written)
+    texts = [text for own in systems.values() for text in own]
+    scores = metric.score(sources * len(systems), texts, references * len(systems)).reshape(len(systems), -1)
+    for system, own in zip(systems, scores, strict=True):
+        run.add_scores(score_mean(data.name, system, metric.name, own, metric.signature))
 
 
 def translations(run: Run, data: Splits, outputs: Written) -> None:

@@ -24,9 +24,9 @@ from plainlab import __version__
 from plainlab.batches import batched
 from plainlab.errors import PlainlabError
 from plainlab.progress import progress
-from plainlab.retrieval.connection import RETRY, TIMEOUT
 from plainlab.terms.matching import ABBREVIATION, guarded
 from plainlab.text import plain_spaces, sentences
+from plainlab.web import RETRY, TIMEOUT
 
 ENGLISH = "https://en.wikipedia.org/w/api.php"
 URL, CONTACT = "PLAINLAB_WIKIPEDIA_URL", "PLAINLAB_WIKIPEDIA_CONTACT"

@@ -1,4 +1,4 @@
-"""A web server on loopback that plays a search server: it gives scripted replies and records the requests."""
+"""A web server on loopback that gives scripted replies and records the requests."""
 
 import json
 import ssl
