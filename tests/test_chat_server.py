@@ -46,6 +46,7 @@ def simplify(server, texts=(SOURCE,), **options):
         "Simple version: The drugs cut clots.\n\nIs that better?",
         'Here is a simpler version:\n\n"The drugs cut clots."\n\nLet me know!',
         "<think>Simple version: hmm</think>The drugs cut clots.",
+        "The drugs cut clots.\n\nSimple version: it has easy words.",
         "The drugs cut clots.",
     ],
 )
@@ -71,8 +72,11 @@ def test_a_cut_off_answer_is_flagged_but_cut_off_chatter_is_not(reply, written):
         assert simplify(server) == written
 
 
-def test_the_chain_of_definitions():
-    replies = said("**Hard words:** thrombosis\n\nThat is all."), said("Thrombosis means a clot. It is bad.")
+@pytest.mark.parametrize(
+    "start", ["Thrombosis means", "Sure! **Thrombosis** means", "Here is a simple definition:\n"]
+)
+def test_the_chain_of_definitions(start):
+    replies = said("**Hard words:** thrombosis\n\nThat is all."), said(f"{start} a clot. It is bad.")
     with serving(*replies) as server:
         defined = prompting.define_terms(ChatServer(server.url, "llama"), [SOURCE])
     assert defined == {SOURCE: {"thrombosis": "a clot."}}

@@ -49,7 +49,9 @@ def test_chatter_on_either_side_is_dropped(before, answer, quote, after):
         ("It never closes.", "It never closes."),
         ('The 12" pipe was cut."', 'The 12" pipe was cut.'),
         ('He said:"stop" and left.” Is that better?', 'He said:"stop" and left.'),
-        ('It helps".\n\nI hope that helps.', "It helps"),
+        ('It helps".\n\nI hope that helps.', "It helps."),
+        ('It works". This is easier for a child.', "It works."),
+        ('It works" (I used easier words)', "It works"),
         ('One paragraph.\n\nAnd another."', "One paragraph.\n\nAnd another."),
         ("Here is a simpler version:", ""),
     ],
@@ -63,6 +65,14 @@ def test_the_answer_ends_at_its_closing_quotation_mark(reply, output):
     [
         ("Here is the principal finding: it works.", "Here is the main result: it works."),
         ("Herpes simplex has two types, 1 and 2.", "Herpes simplex comes in two types: 1 and 2."),
+        ("The revised rules identify two risks.", "The revised rules list two risks: age and weight."),
+        ("Rest is a simpler treatment.", "There is a simpler way to treat it: rest."),
+        ("Pain and fever are adverse events.", "Here are the side effects: pain and fever."),
+        ("Physicians advised cessation.", "The doctors gave one answer: do not smoke."),
+        (
+            "The updated app, tested in adults, cut errors.",
+            "It was tested in adults. The new version cut errors.",
+        ),
         ("The cure is straightforward: rest.", "The cure is simple: rest."),
         ("It failed, so I substituted the valve.", "It failed. I replaced the valve."),
         (
@@ -73,3 +83,13 @@ def test_the_answer_ends_at_its_closing_quotation_mark(reply, output):
 )
 def test_content_that_looks_like_chatter_stays(source, output):
     assert answer_in(f'{output}"', source) == output
+
+
+@pytest.mark.parametrize(
+    "source", ["The latest version works.", "A phase I trial ran.", "Here are the results: good."]
+)
+def test_no_word_of_the_source_lets_plain_chatter_through(source):
+    reply = (
+        "I'd be happy to help! Here is a simpler version:\n\nIt works. I used easy words. I hope this helps!"
+    )
+    assert answer_in(reply, source) == "It works."

@@ -16,7 +16,11 @@ def test_each_twin_has_its_own_fault_and_keeps_other_references(seed):
     for twin in corruptions.twins(PAIRS.sample(4, random_state=seed), corruptions.TESTED, seed).itertuples():
         assert twin.corrupted != twin.clean and twin.references and twin.clean not in twin.references
         faults = guards.faults(twin.clean, twin.corrupted)
-        assert ("negation changed" in faults) == (twin.kind == "negation") or twin.kind in ("copy", "empty")
+        assert ("negation changed" in faults) == (twin.kind == "negation") or twin.kind in (
+            "copy",
+            "empty",
+            "spelling",
+        )
         if twin.kind == "number":
             assert sum(a != b for a, b in zip(twin.clean, twin.corrupted, strict=True)) == 1
 
@@ -28,6 +32,8 @@ def test_each_twin_has_its_own_fault_and_keeps_other_references(seed):
         ("negation", "It is good.", "It is not good."),
         ("negation", "It is not good.", "It is good."),
         ("negation", "No dog is good.", "No dog is good."),
+        ("spelling", "It is awful.", "It is awufl."),
+        ("name", "It is in Paris.", "It is in Paris."),
         ("number", "We saw 12 cats.", "We saw 12 cats."),
     ],
 )

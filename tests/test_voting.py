@@ -44,6 +44,7 @@ def test_pools_join_a_documents_sentences_and_share_a_pick_among_equals():
     texts = pd.DataFrame({"source": ["It is one.  It is two.", " "]})
     assert pools.sources_of([texts], "documents") == list(written.index)
     assert pools.outputs(written, texts, "documents") == {"a": ["One. Two.", ""], "b": ["One. Deux.", ""]}
+    assert pools.outputs(written.assign(b=["", "Deux."]), texts, "documents")["b"][0] == "It is one. Deux."
     chosen = pools.oracle(
         written, pd.DataFrame({"source": written.index, "references": [["One."], ["Deux."]]})
     )

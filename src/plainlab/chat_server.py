@@ -10,7 +10,7 @@ from typing import Any
 
 import requests
 
-from plainlab import web
+from plainlab import chatter, web
 from plainlab.cache import cached_json
 from plainlab.errors import PlainlabError
 from plainlab.progress import progress
@@ -102,10 +102,13 @@ def _continuation(reply: Reply, opening: str, is_done: IsDone) -> Reply:
     """What follows the opening, up to where it is done. A reply that was done in time was not cut off."""
     text, cut = reply
     text = re.sub(r"(?s)<think>.*?(?:</think>|$)", "", text)
-    words = re.findall(r"\w+|:", opening)
-    pattern = r"(?<!\w)" + r"[^\w\n:]*".join(map(re.escape, words)) + r"(?:\b|(?<=:))[\s*_]*"
-    if words and (found := re.search(pattern + '["“]?' * opening.endswith('"'), text, re.IGNORECASE)):
-        text = text[found.end() :]
+    words = r"[^\w\n:]*".join(map(re.escape, re.findall(r"\w+|:", opening)))
+    start = re.compile(
+        rf"(?:^|(?<=[\n:!.]))[\s*_]*{words}(?:\b|(?<=:))[\s*_]*" + '["“]?' * opening.endswith('"'), re.I
+    )
+    found = start.search(text) if words else None
+    is_first = found and not chatter.without_preamble(text[: found.start()])
+    text = text[found.end() :] if found and is_first else chatter.without_preamble(text)
     for piece in re.finditer(r"\S+|\n", text):
         if is_done(text[: piece.end()]):
             return text[: piece.end()].strip(), False

@@ -5,50 +5,68 @@ import re
 from plainlab.replies import closing_quote
 from plainlab.text import sentences
 
-_ABOUT = (
-    r"\b(?:simpler|simplif(?:ied|ication)|rewrit\w+|rephras\w+|revised|version|sentence|explanation|answer"
-    r"|(?:plain|simple|easy) (?:English|words|terms|language))\b"
+# A label names the answer, and has no other word of substance: "Here is a simpler version of the sentence".
+_NAME = (
+    r"simpler|simplif\w+|rewrit\w+|rephras\w+|revised|version|sentence|explanation|answer|definition|attempt"
+    r"|english|words|terms|language|you go"
 )
+_FILLER = (
+    r"here(?:['’]s)?|below|is|are|an?|the|this|that|it|my|your|one|of|for|in|to|as|and|can|could|be|follows"
+    r"|plain|simple|easy|easier|short|shorter|possible|scientific|more|way|say|put|understand|using|with"
+    r"|general|audience|child|5-year-old"
+)
+_LABEL = rf"(?:(?:{_FILLER}),? )*(?:{_NAME})(?:,? (?:{_FILLER}|{_NAME}))*"
 BEFORE = re.compile(
     r"[\s*#>_-]*(?:"
     r"(?:sure|certainly|of course|okay|ok|absolutely|no problem|great)[!,.]"
-    r"|I(?:['’](?:d|m|ll)| would| am| will| can)(?: be)? (?:happy|glad|help)[^\n.!:]*[.!:]"
-    rf"|(?:here(?:['’]s| is| are| you go| it is)|below is)(?:[^\n.:]*:|[^\n.:]*{_ABOUT}[^\n.:]*[.!])"
-    rf"|[^\n.:\"]{{0,80}}{_ABOUT}[^\n.:\"]{{0,80}}:"
-    r"|[^\n.\"]{1,120}:\**(?=\n\n)|(?<=#) [^\n.]+\n"  # a line that announces the next, and a heading
+    r"|I(?:['’](?:d|m|ll)| would| am| will| can)(?: be)? (?:happy to|glad to|help)[^\n.!:]*[.!:]"
+    rf"|{_LABEL}\**:|(?=here){_LABEL}[.!]"
+    r"|here[^\n.:]*:(?=\**\s*[\n\"“])|[^\n.\"]{1,120}:\**(?=\n\n)|(?<=#) [^\n.]+\n"  # announcing what follows
     r")[\s*_]*",
     re.IGNORECASE,
 )
 AFTER = re.compile(
-    r"[\s*_(]*(?:(?:note|explanation|changes(?: made)?)\**:|let me know|(?:I )?hope (?:this|that)|feel free"
-    r"|would you like|does (?:this|that) (?:help|make)"
-    r"|I(?:['’]ve| have)? (?:also )?(?:replaced|changed|used|removed|kept|made|simplified|tried|rewrote)\b"
-    r"|(?:in )?(?:this|the) (?:\w+ )?(?:version|rewrite|simplification)\b"
-    r"|this (?:\w+ )?sentence (?:is|uses|keeps|says|conveys))",
+    r"[\s*_(]*(?:(?:note|explanation|changes(?: made)?)\**:|(?:I )?hope (?:this|that) (?:helps|is)"
+    r"|let me know|feel free to ask|would you like me|does (?:this|that) (?:help|make sense)"
+    r"|(?:in )?(?:this|the) (?:simpler|simplified|rewritten|revised) (?:version|sentence)\b"
+    r"|(?P<I>I)(?:['’]ve| have)? (?:also )?"
+    r"(?:replaced|changed|used|removed|kept|made|simplified|tried|rewrote)\b"
+    r"|(?:in )?this (?P<text>version|rewrite|sentence)\b)",
     re.IGNORECASE,
 )
-SUBJECT = re.compile(r"\b(?:I|version|sentence|[Nn]ote|hope)\b")
+SPEAKER = re.compile(r"(?i:(?<!phase )(?<!type )(?<!stage )(?<!grade )(?<!class )(?<!war ))\bI[ '’]")
 
 
-def _is_content(remark: str, source: str) -> bool:
-    """Whether what looks like a remark may rewrite the source, which speaks of the same thing."""
-    return bool(set(SUBJECT.findall(remark)) & set(SUBJECT.findall(source)))
+def without_preamble(reply: str) -> str:
+    """The reply less the greetings and labels that it starts with."""
+    text = reply.strip()
+    while remark := BEFORE.match(text):
+        text = text[remark.end() :]
+    return text
+
+
+def _is_remark(sentence: str, source: str) -> bool:
+    """What a source says of a speaker or of a version may be rewritten, and is then no remark."""
+    found = AFTER.match(sentence)
+    if found and (found["I"] or found["text"]):
+        return not (SPEAKER.search(source) if found["I"] else found["text"].lower() in source.lower())
+    return bool(found)
+
+
+def _quoted(text: str) -> str | None:
+    """The text before its closing quotation mark, with a full stop that stands just outside."""
+    end = closing_quote(re.sub(r'(?<=\D["”])(\.?) (?=[A-Z(])', r"\1\n", text) + "\n")
+    if end is None:
+        return None
+    return text[:end] + "." * (text[end + 1 : end + 2] == "." and text[end - 1 : end] not in ".!?")
 
 
 def answer_in(reply: str, source: str) -> str:
     """The reply up to a closing quotation mark, or else its first paragraph, less any remarks around it."""
-    text = reply.strip()
-    while (remark := BEFORE.match(text)) and not (BEFORE.match(source) or _is_content(remark[0], source)):
-        text = text[remark.end() :]
-    if (end := closing_quote(text + "\n")) is not None:
-        text = text[:end]
-    elif text.startswith(('"', "“")) and (end := closing_quote(text[1:] + "\n")) is not None:
-        text = text[1 : end + 1]
-    else:
-        text = re.split(r"\n\s*\n", text)[0]
+    text = without_preamble(reply)
+    answers = [_quoted(text), _quoted(text[1:]) if text.startswith(('"', "“")) else None]
+    text = next((answer for answer in answers if answer is not None), re.split(r"\n\s*\n", text)[0])
     if "**" not in source:
         text = text.replace("**", "")
-    for sentence in sentences(text)[1:]:
-        if (remark := AFTER.match(sentence)) and not _is_content(remark[0], source):
-            return text[: text.rindex(sentence)].strip()
-    return text.strip()
+    remark = next((sentence for sentence in sentences(text)[1:] if _is_remark(sentence, source)), None)
+    return (text[: text.rindex(remark)] if remark else text).strip()

@@ -51,6 +51,19 @@ def flipped_negation(source: str, text: str, random: Random) -> str:
     return _one(text, [(found, f"{found[0]} not") for found in verbs], random)
 
 
+def changed_name(source: str, text: str, random: Random) -> str:
+    """Another name in place of one of the source's."""
+    names = [found for found in re.finditer(r"(?<=[a-z] )[A-Z][a-z]{3,}\b", text) if found[0] in source]
+    others = [name for name in ("Canada", "Miller", "Vienna", "Sophia", "Kenya") if name not in source]
+    return _one(text, [(found, other) for found in names for other in others], random)
+
+
+def misspelling(source: str, text: str, random: Random) -> str:
+    """Two letters swapped inside a word."""
+    letters = re.finditer(r"(?<=[a-z]{2})([a-z])(?!\1)[a-z](?=[a-z])", text)
+    return _one(text, [(found, found[0][::-1]) for found in letters], random)
+
+
 def cut_short(source: str, text: str, random: Random) -> str:
     words = text.split()
     return " ".join(words[: random.randint(2, len(words) // 2)]) if len(words) >= 6 else text
@@ -65,6 +78,8 @@ TESTED: dict[str, Corruption] = {
     "grammar": grammar_error,
     "number": changed_number,
     "negation": flipped_negation,
+    "name": changed_name,
+    "spelling": misspelling,
     "copy": lambda source, text, random: source,
     "empty": lambda source, text, random: "",
 }

@@ -7,6 +7,7 @@ import pandas as pd
 
 from plainlab import mbr
 from plainlab.data.alignment import whole_sentences
+from plainlab.metrics.checks import has_word
 from plainlab.metrics.sari import sari, sentence_sari
 from plainlab.text import plain_spaces
 
@@ -25,12 +26,11 @@ def sources_of(parts: Iterable[pd.DataFrame], level: str = "sentences") -> list[
 
 
 def outputs(written: pd.DataFrame, texts: pd.DataFrame, level: str = "sentences") -> dict[str, list[str]]:
-    """Each column's output for each text. A document's is its sentences' in turn."""
+    """Each column's output for each text. In a document, a sentence that has none stays as it was."""
     rows = [sentences_of(text, level) for text in texts["source"]]
-    columns = written.to_dict()
     return {
-        str(name): [" ".join(filter(None, map(own.__getitem__, row))) for row in rows]
-        for name, own in columns.items()
+        str(name): [" ".join(own[s] or s * (level == "documents") for s in row) for row in rows]
+        for name, own in written.to_dict().items()
     }
 
 
@@ -65,7 +65,7 @@ def oracle(written: pd.DataFrame, pairs: pd.DataFrame) -> "pd.Series[str]":
     values = [
         sentence_sari(list(rows.index), list(own), list(pairs["references"])) for _, own in rows.items()
     ]
-    return _best(rows, np.transpose(values))
+    return _best(rows, np.where(rows.map(has_word), np.transpose(values), np.nan))
 
 
 def shares(written: pd.DataFrame, chosen: "pd.Series[str]") -> pd.DataFrame:

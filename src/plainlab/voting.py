@@ -11,16 +11,15 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
 from sklearn.linear_model import LogisticRegression
 
 from plainlab.metrics.checks import checked_references, has_word
 from plainlab.metrics.formulas import rarity
+from plainlab.metrics.ngrams import TOKENISER
 from plainlab.metrics.sari import ORDERS, sari_formula
 
 STRENGTH = 10  # of the penalty on the weights
 Gram = tuple[str, ...]
-_TOKENISE = Tokenizer13a()
 
 
 class Ballot(NamedTuple):
@@ -33,7 +32,7 @@ class Ballot(NamedTuple):
 
 
 def _grams(text: str) -> set[Gram]:
-    words = _TOKENISE(text.lower()).split()
+    words = TOKENISER(text.lower()).split()
     return {tuple(words[at : at + n]) for n in range(1, ORDERS + 1) for at in range(len(words) - n + 1)}
 
 

@@ -34,8 +34,8 @@ def test_the_adapter_is_kept_with_its_losses_and_the_shares_add_up(sample_run):
     losses = pd.read_csv(folder / "history.csv")["valid_loss"]
     assert losses.iloc[-1] < losses.iloc[0]
     assert (folder / "models/adapter-shared/adapter_model.safetensors").is_file()
-    shares = values(folder, "sample-sentences").loc[PROMPTS].filter(like="picked_by_")
-    assert list(shares.sum()) == pytest.approx([100] * 3)
+    shares = pd.read_csv(folder / "scores.csv").query("metric.str.startswith('picked_by_')")
+    assert list(shares.groupby("metric")["value"].sum()) == pytest.approx([100] * 3)
 
 
 def test_plainlab_is_guarded_and_tested_against_the_prompts_that_are_best_on_validation(sample_run):

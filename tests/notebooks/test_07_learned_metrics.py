@@ -5,7 +5,7 @@ from run_files import outputs, values
 def test_every_metric_meets_every_corruption(sample_run):
     folder = sample_run("07")
     table = values(folder, "sample-sentences").filter(like="notices_")
-    assert table.shape == (8, 6) and table.notna().all(axis=None)
+    assert len(table) == 8 and table.shape[1] >= 7 and table.notna().all(axis=None)
     assert not {"lens", "sle"} & set(table.index)
     assert table.loc["plain-rater", "notices_unseen"] > table.loc[["sari", "bleu"], "notices_unseen"].max()
     assert table.loc["fkgl-negated", "notices_empty"] == 0

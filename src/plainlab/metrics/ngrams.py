@@ -19,7 +19,7 @@ Examples = Sequence[Sequence[str]]
 CHUNK_CHARACTERS = 150_000
 CHUNK_CELLS = 10_000_000
 
-_13A = Tokenizer13a()
+TOKENISER = Tokenizer13a()
 # In a word of letters and common punctuation, 13a splits off every sign but the apostrophe and the hyphen.
 _PLAIN = re.compile(r"""[a-zA-Z'.,;:!?()"-]+""")
 _PLAIN_PIECE = re.compile(r"[a-zA-Z'-]+|.")
@@ -65,7 +65,7 @@ def _split_word(word: str) -> Sequence[str]:
         return (word,)
     if word[-1] in ".," and word[:-1].isalnum():
         return (word[:-1], word[-1])
-    return _PLAIN_PIECE.findall(word) if _PLAIN.fullmatch(word) else _13A(word).split()
+    return _PLAIN_PIECE.findall(word) if _PLAIN.fullmatch(word) else TOKENISER(word).split()
 
 
 def tokens_13a(texts: Sequence[str]) -> Tokens:
