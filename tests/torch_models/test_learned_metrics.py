@@ -166,6 +166,15 @@ def test_bertscore_is_100_for_a_reference_and_0_for_nothing():
     assert scores[[0, 2]] == pytest.approx([100, 0], abs=1e-3) and 80 < scores[1] < 99.9
 
 
+def test_an_8_bit_encoder_leaves_pytorch_its_threads():
+    threads = torch.get_num_threads()
+    torch.set_num_threads(2)
+    bertscore.encoder.__wrapped__(evidence.MATCHER)
+    found = torch.get_num_threads()
+    torch.set_num_threads(threads)
+    assert found == 2
+
+
 def test_plain_level_is_higher_for_simpler_text():
     data = ratings.reading_levels("sample")
     labels = simplicity.soft_levels(data.train)

@@ -68,15 +68,14 @@ def _in_floats(name: str, **shape: int) -> Callable[[Rows], np.ndarray]:
     return states
 
 
-def _in_integers(name: str, threads: int, **shape: int) -> Callable[[Rows], np.ndarray]:
+def _in_integers(name: str, **shape: int) -> Callable[[Rows], np.ndarray]:
     def convert(folder: Path) -> None:
         int8.write(
             pretrained(transformers.AutoModel, name, dtype=torch.float32, **shape), name, folder / "int8"
         )
 
     folder = cached("int8-encoder", [identity(name), shape, ctranslate2.__version__], convert)
-    # A batch for each core is faster than all the cores on one batch.
-    engine = ctranslate2.Encoder(str(folder / "int8"), inter_threads=threads, intra_threads=1)
+    engine = int8.load(ctranslate2.Encoder, folder / "int8")
     return lambda rows: np.asarray(engine.forward_batch(rows).last_hidden_state)
 
 
@@ -98,7 +97,7 @@ def reader(
     layers = {"num_hidden_layers": depth} if depth else {}
     if quantise and DEVICE == "cpu" and config.model_type in ("bert", "roberta"):
         threads = torch.get_num_threads()
-        return Encoder(tokenizer, _in_integers(name, threads, **layers), *shape, 400, threads, "int8")
+        return Encoder(tokenizer, _in_integers(name, **layers), *shape, 400, threads, "int8")
     return Encoder(
         tokenizer, _in_floats(name, **layers), *shape, 1024 if DEVICE == "cpu" else 32_768, 1, "float32"
     )

@@ -83,8 +83,7 @@ class Writer:
             (folder / "vmap.txt").write_text("".join(lines), encoding="utf-8", newline="\n")
 
         folder = cached("shortlist", [self._converted.parent.name, self.avoided], limit)
-        # A batch for each core is faster than all the cores on one batch.
-        return ctranslate2.Translator(str(folder), inter_threads=torch.get_num_threads(), intra_threads=1)
+        return int8.load(ctranslate2.Translator, folder)
 
     def _strays(self, source: list[str], output: list[str]) -> bool:
         """Whether an output has a token that only another source in its batch allowed."""
